@@ -1,0 +1,1 @@
+"""Frozen values and their rules. No I/O."""

@@ -1,0 +1,1 @@
+"""Working context, runs, the gate, cards and the schedule."""

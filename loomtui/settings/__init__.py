@@ -1,0 +1,1 @@
+"""Config, paths, the keyring and the clock."""

@@ -1,0 +1,1 @@
+"""The file: key, connection, migrations, and all SQL."""
