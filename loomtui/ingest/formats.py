@@ -1,0 +1,52 @@
+"""The table of file formats. To add one, write `readers/NAME.py` with `read(document)` and give it a row here."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import PurePath
+
+from loomtui.domain.records import Entry
+from loomtui.ingest.decoding import decode, is_binary
+from loomtui.ingest.document import Document
+from loomtui.ingest.problems import Problem
+
+Found = Iterator[Entry | Problem]
+
+
+@dataclass(frozen=True, slots=True)
+class Format:
+    module: str  # under readers/, imported on first use
+    suffixes: str
+    opening: str | None = None  # a pattern for how such a file starts, for one whose name does not tell
+
+    @property
+    def read(self) -> Callable[[Document], Found]:
+        reader: Callable[[Document], Found] = import_module(f"loomtui.ingest.readers.{self.module}").read
+        return reader
+
+
+_MAIL_HEADER = r"(?i:return-path|received|delivered-to|message-id|mime-version|from|to|date|subject|x-[\w-]+):"
+
+PLAIN = Format("text", ".txt .text .rst .org .adoc")
+MAIL = Format("eml", ".eml", rf"(?:{_MAIL_HEADER}.*\n(?:.+\n){{0,40}}?){{2}}{_MAIL_HEADER}")
+FORMATS = (
+    Format("markdown", ".md .markdown .mdown .mkd .mdx .qmd"),
+    Format("jsonl", ".jsonl .ndjson"),
+    Format("html", ".html .htm .xhtml", r"\s*<(?i:!doctype html|html)"),
+    MAIL,
+    PLAIN,
+)
+_BY_SUFFIX = {suffix: format for format in FORMATS for suffix in format.suffixes.split()}
+
+
+def by_name(path: PurePath) -> Format | None:
+    # A Maildir message is named after the host that delivered it, so its "suffix" means nothing.
+    if path.parent.name in ("cur", "new") and re.match(r"\d{9,}[._]", path.name):
+        return MAIL
+    return _BY_SUFFIX.get(path.suffix.lower())
+
+
+def by_content(head: bytes) -> Format | None:
+    start = head.decode("latin-1") if is_binary(head) else decode(head)
+    return next((format for format in FORMATS if format.opening and re.match(format.opening, start)), None)

@@ -1,0 +1,1 @@
+"""One mail message, whether it came from a file or a server."""

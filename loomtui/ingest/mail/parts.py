@@ -1,0 +1,90 @@
+"""Walks a mail's MIME tree for its text and its attachments."""
+
+import re
+from dataclasses import dataclass, field
+from email.message import Message
+from email.utils import collapse_rfc2231_value
+
+from loomtui.ingest.decoding import decode
+from loomtui.ingest.mail.headers import decode_words
+from loomtui.ingest.problems import Unreadable
+
+_DEEPEST = 30
+_UNNAMED = {"text/calendar": "invitation.ics", "application/pdf": "attachment.pdf", "text/plain": "attachment.txt"}
+
+
+@dataclass(slots=True)
+class Parts:
+    texts: list[str] = field(default_factory=list)
+    files: list[tuple[str, Message]] = field(default_factory=list)
+    mails: list[Message] = field(default_factory=list)  # attached, or in a digest
+
+
+def parts_of(message: Message) -> Parts:
+    parts = Parts()
+    _collect(message, parts, 0)
+    return parts
+
+
+def payload(part: Message) -> bytes:
+    data = part.get_payload(decode=True)
+    return data if isinstance(data, bytes) else b""
+
+
+def _collect(part: Message, parts: Parts, depth: int) -> None:
+    if depth > _DEEPEST:
+        raise Unreadable(f"has parts nested more than {_DEEPEST} deep")
+    kind = part.get_content_type()
+    if part.is_multipart():
+        children = [child for child in part.get_payload() if isinstance(child, Message)]
+        if kind in ("message/rfc822", "message/global"):
+            parts.mails += children
+        elif kind.startswith("multipart/"):
+            before = len(parts.texts)
+            for child in children:
+                _collect(child, parts, depth + 1)
+            if kind == "multipart/alternative":
+                parts.texts[before:] = _best(parts.texts[before:])
+        return
+    name = _file_name(part)
+    inline = part.get_content_disposition() != "attachment" and not (name and parts.texts)
+    # A multipart whose boundary is missing arrives here as one piece of text.
+    if inline and (kind in ("text/plain", "text/html", "text/enriched") or kind.startswith("multipart/")):
+        parts.texts.append(_text(part))
+    elif name := name or _UNNAMED.get(kind, ""):
+        parts.files.append((name, part))
+
+
+def _best(versions: list[str]) -> list[str]:
+    """The plain version, unless it is only a stub that points to the HTML."""
+    if len(versions) > 1 and len(versions[0]) < 200 and len(versions[-1]) > 5 * len(versions[0]):
+        return versions[-1:]
+    return versions[:1]
+
+
+def _text(part: Message) -> str:
+    text = decode(payload(part), part.get_content_charset())
+    if part.get_content_type() == "text/html":
+        from loomtui.ingest.markup import parse_html
+
+        return parse_html(text).text
+    if str(part.get_param("format", "")).lower() == "flowed":
+        joint = "" if str(part.get_param("delsp", "")).lower() == "yes" else " "
+        lines = (line.removeprefix(" ") for line in text.split("\n"))
+        flows = (line[:-1] + joint if _is_soft(line) else line + "\n" for line in lines)
+        text = "".join(flows)
+    return text.strip("\n")
+
+
+def _is_soft(line: str) -> bool:
+    return line.endswith(" ") and line != "-- " and not line.startswith(">")
+
+
+def _file_name(part: Message) -> str:
+    # The raw headers are parsed again because the library replaces bytes beyond ASCII before it reads a parameter.
+    clean = Message()
+    for header, value in part.raw_items():
+        if header.lower() in ("content-type", "content-disposition"):
+            clean[header] = decode(str(value)[:4000].encode("utf-8", "surrogateescape"))
+    value = clean.get_param("filename", header="content-disposition") or clean.get_param("name") or ""
+    return re.split(r"[/\\]", decode_words(" ".join(collapse_rfc2231_value(value).split())))[-1][-200:]

@@ -1,0 +1,68 @@
+"""A message given as named fields: a line of JSON Lines, an item of a JSON list or a row of a table."""
+
+import json
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any
+
+from loomtui.domain.records import Entry
+from loomtui.ingest.dates import Dates
+from loomtui.ingest.problems import Unreadable
+
+# The documented name comes first; the others are what other programs call the same thing.
+NAMES = {
+    "text": ("text", "content", "message", "body"),
+    "id": ("id", "messageid", "uuid"),
+    "thread": ("thread", "threadid", "conversation", "conversationid", "channel"),
+    "author": ("author", "speaker", "sender", "from", "user", "username", "role"),
+    "time": ("time", "timestamp", "datetime", "date", "createdat", "created", "sentat", "ts"),
+    "title": ("title", "subject"),
+}
+
+
+@lru_cache(maxsize=1024)
+def plain_name(key: str) -> str:
+    return "".join(filter(str.isalnum, key.casefold()))
+
+
+def known_fields(fields: Mapping[str, Any]) -> dict[str, Any]:
+    """The fields of `NAMES` that have a value, however their keys are spelled."""
+    given = {plain_name(key): value for key, value in fields.items() if value is not None and value != ""}
+    known = {}
+    for field, names in NAMES.items():
+        for name in names:
+            if name in given:
+                known[field] = given[name]
+                break
+    if known.get("time") and "time" in given and "date" in given and len(str(given["time"])) <= len("12:30:00 PM"):
+        known["time"] = f"{given['date']} {given['time']}"
+    return known
+
+
+def message(fields: object, dates: Dates) -> Entry:
+    if not isinstance(fields, dict):
+        raise Unreadable('is not an object such as {"text": "..."}')
+    known = known_fields(fields)
+    text = _text(known.get("text"))
+    if not text.strip():
+        raise Unreadable('has no "text"')
+    return Entry(
+        text=text,
+        source_id=_label(known.get("id")),
+        thread=_label(known.get("thread")),
+        author=_label(known.get("author")),
+        title=_label(known.get("title")),
+        time=dates.read(known["time"]) if str(known.get("time", "")).strip() else None,
+    )
+
+
+def _text(value: object) -> str:
+    if isinstance(value, list):
+        return "\n".join(_text(part.get("text") if isinstance(part, dict) else part) for part in value)
+    return str(value) if isinstance(value, str | int | float) and not isinstance(value, bool) else ""
+
+
+def _label(value: object) -> str | None:
+    if isinstance(value, dict):
+        value = value.get("name") or value.get("id") or json.dumps(value, ensure_ascii=False)
+    return None if value is None else str(value).strip() or None

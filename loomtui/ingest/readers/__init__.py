@@ -1,0 +1,1 @@
+"""One module for each format, with `read(document)`. Name a new one in `formats.py`."""

@@ -1,0 +1,47 @@
+"""Messages as JSON Lines: each line becomes one raw record."""
+
+import json
+from collections.abc import Iterator
+
+from loomtui.ingest import limits
+from loomtui.ingest.dates import Dates
+from loomtui.ingest.decoding import lines, open_text
+from loomtui.ingest.document import Document
+from loomtui.ingest.formats import Found
+from loomtui.ingest.messages import known_fields, message
+from loomtui.ingest.problems import Unreadable
+
+# Not strict: people paste tabs into strings.
+_DECODER = json.JSONDecoder(strict=False)
+
+
+def read(document: Document) -> Found:
+    dates = Dates(document.zone, lambda: (known_fields(v).get("time") for _, v in _values(document) if type(v) is dict))
+    for number, value in _values(document):
+        try:
+            if isinstance(value, Unreadable):
+                raise value
+            yield message(value, dates)
+        except Unreadable as error:
+            yield document.problem(f"line {number}: {error}")
+
+
+def _values(document: Document) -> Iterator[tuple[int, object]]:
+    with open_text(document) as file:
+        for number, line in enumerate(lines(file), 1):
+            if line is None:
+                yield number, limits.too_large(limits.LINE)
+            elif line := line.strip().strip("\ufeff\x1a\0,"):  # Joined files carry a mark at each seam.
+                value = _parse(line)
+                yield from ((number, item) for item in (value if isinstance(value, list) else [value]))
+
+
+def _parse(line: str) -> object:
+    try:
+        return _DECODER.decode(line)
+    except json.JSONDecodeError as error:
+        return Unreadable(f"is not JSON ({error.msg.removesuffix(' at')} at column {error.colno})")
+    except RecursionError:
+        return Unreadable("is nested too deeply")
+    except ValueError:
+        return Unreadable("holds a number that is too long")
