@@ -1,0 +1,1 @@
+"""Language models through litellm, embeddings, token counts and prompts."""

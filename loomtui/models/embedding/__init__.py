@@ -1,0 +1,1 @@
+"""Embedding models: local ONNX files, or anything that litellm reaches."""

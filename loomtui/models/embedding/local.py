@@ -1,0 +1,106 @@
+"""Embeddings from an ONNX file, on this machine's CPU."""
+
+import asyncio
+import os
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache
+
+from loomtui.domain.progress import Progress, Report, unreported
+from loomtui.domain.text import one_line, storable
+from loomtui.models.embedding import files
+from loomtui.models.embedding.embedder import Embedder, Matrix
+from loomtui.models.errors import EmbedderUnavailable
+from loomtui.settings.sections.models import EmbeddingConfig
+
+_MAX_TOKENS = 256
+_RETRY_SECONDS = 300
+_LOADING = threading.Lock()
+
+
+class LocalEmbedder(Embedder):
+    def __init__(self, config: EmbeddingConfig) -> None:
+        super().__init__(config)
+        self._files: files.ModelFiles | None = None
+        self._fetching = asyncio.Lock()
+        self._failure: tuple[float, EmbedderUnavailable] | None = None
+
+    async def fetch(self, report: Report = unreported) -> None:
+        async with self._fetching:
+            if self._found():
+                return
+            if self._failure and time.monotonic() - self._failure[0] < _RETRY_SECONDS:
+                raise self._failure[1]
+            loop = asyncio.get_running_loop()
+
+            def relay(progress: Progress) -> None:
+                loop.call_soon_threadsafe(report, progress)
+
+            try:
+                await asyncio.to_thread(files.download, self.config, relay)
+            except EmbedderUnavailable as error:
+                self._failure = time.monotonic(), error
+                raise
+
+    def _found(self) -> files.ModelFiles | None:
+        self._files = self._files or files.find(self.config)
+        return self._files
+
+    async def _embed(self, texts: list[str]) -> Matrix:
+        return await asyncio.to_thread(self._run, texts)
+
+    def _run(self, texts: list[str]) -> Matrix:
+        if not (found := self._found()):
+            raise self._failure[1] if self._failure else files.absent(self.config)
+        try:
+            with _LOADING:
+                network = _load(found)
+            return network.embed(texts, first_token=self.config.pooling == "first")
+        except Exception as error:  # Neither onnxruntime nor tokenizers has a narrower class.
+            reason = one_line(str(error), 120)
+            raise EmbedderUnavailable(f"The embedding model at {found.network} does not run: {reason}") from None
+
+
+class _Network:
+    """Runs one text at a time, several at once.
+
+    On a CPU that is as fast as padded batches and takes far less memory. It also makes a vector depend on its
+    own text alone, which is not so in a batch of a dynamically quantised model.
+    """
+
+    def __init__(self, found: files.ModelFiles) -> None:
+        import onnxruntime
+        from tokenizers import Tokenizer
+
+        onnxruntime.disable_telemetry_events()
+        self._tokenizer = Tokenizer.from_file(str(found.tokenizer))
+        self._tokenizer.no_padding()
+        self._tokenizer.enable_truncation(_MAX_TOKENS)
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        options.log_severity_level = 4
+        self._session = onnxruntime.InferenceSession(str(found.network), options, providers=["CPUExecutionProvider"])
+        self._inputs = {given.name for given in self._session.get_inputs()}
+        self._threads = ThreadPoolExecutor(min(os.cpu_count() or 1, 4), "embed")
+
+    def embed(self, texts: list[str], first_token: bool) -> Matrix:
+        import numpy as np
+
+        # A query must not queue behind an ingest.
+        each = self._threads.map if len(texts) > 1 else map
+        return np.stack(list(each(lambda text: self._embed_one(text, first_token), texts)))
+
+    def _embed_one(self, text: str, first_token: bool) -> Matrix:
+        import numpy as np
+
+        ids = np.array([self._tokenizer.encode(storable(text[: _MAX_TOKENS * 16])).ids], dtype=np.int64)
+        feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        output = self._session.run(None, {name: feed[name] for name in self._inputs})[0][0]
+        pooled: Matrix = output if output.ndim == 1 else output[0] if first_token else output.mean(axis=0)
+        return pooled.astype(np.float32)
+
+
+@lru_cache(maxsize=1)
+def _load(found: files.ModelFiles) -> _Network:
+    return _Network(found)
