@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 
+from loomtui.domain.plain import PRIVATE
 from loomtui.domain.records import Voice
 
 
@@ -119,28 +120,48 @@ class Claim:
     local_only: bool = False  # it quotes a local-only source
     changed: datetime | None = None  # when its status last changed
     # What the status is worked out from.
-    topic: str = ""
-    accepted: bool = True
-    contests: bool = False
-    revoked_at: datetime | None = None
-    done_at: datetime | None = None
-    overruled_at: datetime | None = None
-    overruled_by: str | None = None
+    topic: str = field(default="", metadata=PRIVATE)
+    accepted: bool = field(default=True, metadata=PRIVATE)
+    contests: bool = field(default=False, metadata=PRIVATE)
+    restated: datetime | None = field(default=None, metadata=PRIVATE)  # when an equal voice last repeated it
+    revoked_at: datetime | None = field(default=None, metadata=PRIVATE)
+    done_at: datetime | None = field(default=None, metadata=PRIVATE)
+    overruled_at: datetime | None = field(default=None, metadata=PRIVATE)
+    overruled_by: str | None = field(default=None, metadata=PRIVATE)
 
     @property
     def current(self) -> bool:
         return self.status in CURRENT
 
+    @property
+    def remark(self) -> str:
+        """Its status in words, or nothing if it simply holds."""
+        if self.rivals:
+            return f"disputed by {', '.join(self.rivals)}"
+        if self.superseded_by:
+            return f"superseded by {self.superseded_by}"
+        if self.status is Status.PROPOSED and self.accepted:
+            return "waits for its date"
+        return "" if self.status is Status.ACTIVE else self.status
 
-@dataclass(slots=True)
-class Changes:
-    """What one write did to the claims, by id. Memory reports this; the runtime makes cards of it."""
 
-    added: list[str] = field(default_factory=list)
-    restated: list[str] = field(default_factory=list)  # a new status, for any reason
-    fallen: list[str] = field(default_factory=list)
-    to_review: list[str] = field(default_factory=list)
-    evidenced: list[str] = field(default_factory=list)  # the evidence for or against them changed
+class Change(StrEnum):
+    """What can happen to a claim, beside getting a new `Status`."""
 
-    def __bool__(self) -> bool:
-        return bool(self.added or self.restated or self.fallen or self.to_review or self.evidenced)
+    ADDED = "added"
+    RESTATED = "restated"
+    RULED = "ruled"  # the user accepted it, or changed its basis
+    EVIDENCE = "evidence"
+    REVIEW = "review"  # something that it rests on fell
+    REVIEWED = "reviewed"
+
+
+@dataclass(frozen=True, slots=True)
+class ClaimEvent:
+    """One line of a claim's history. Memory reports these; the runtime makes cards of them."""
+
+    number: int
+    claim: str
+    time: datetime
+    what: str  # a `Change` or a `Status`
+    other: str | None  # the claim or record that caused it

@@ -1,0 +1,1 @@
+"""The command line. A module in `commands/` is a command."""

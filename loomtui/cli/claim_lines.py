@@ -1,0 +1,19 @@
+"""Claims as lines of text, for the commands that print them."""
+
+from collections.abc import Iterable
+
+from loomtui.cli.output import Output, table
+from loomtui.domain.claims import Claim
+
+
+def claim_table(out: Output, claims: Iterable[Claim], empty: str = "") -> str:
+    rows = (
+        (claim.id, claim.kind, claim.basis, out.date(claim.valid_from), f"{claim.text}  {_remarks(claim)}")
+        for claim in claims
+    )
+    return table(rows, empty)
+
+
+def _remarks(claim: Claim) -> str:
+    remarks = [remark for remark in (claim.about, claim.remark, claim.needs_review and "needs review") if remark]
+    return f"({'; '.join(remarks)})" if remarks else ""

@@ -1,0 +1,36 @@
+from pathlib import Path
+
+import click
+
+from loomtui.cli.frame import with_loom
+from loomtui.cli.output import Output
+from loomtui.loom import Loom
+
+
+@click.command()
+@click.argument("paths", nargs=-1, required=True, type=click.Path(path_type=Path, readable=False))
+@click.option("--mine", is_flag=True, help="These notes are your own word, so their decisions need no approval.")
+@click.option("--local-only", is_flag=True, help="Never send these to a remote model.")
+@click.option("--no-vectors", is_flag=True, help="Return once keywords work; a later tick adds the vectors.")
+@with_loom
+async def command(
+    loom: Loom, out: Output, paths: tuple[Path, ...], mine: bool, local_only: bool, no_vectors: bool
+) -> None:
+    """Read files and folders into memory.
+
+    Reading a file twice adds nothing, so a stopped ingest carries on when you run it again.
+
+    \b
+    loomtui ingest ~/notes --mine
+    loomtui ingest inbox.mbox calendar.ics slack-export.zip
+    """
+    result = await loom.memory.intake.files(paths, out.progress, mine=mine, local_only=local_only)
+    await loom.memory.curation.from_structure()
+    if not no_vectors:
+        await loom.memory.vectors.fill(out.progress)
+        if note := await loom.memory.recall.note():
+            out.note(note)
+    for problem in result.failed[:50]:
+        out.note(f"{problem.path}: {problem.reason}")
+    out.failed = bool(result.failed)
+    out.result(result, str(result))

@@ -1,0 +1,30 @@
+import click
+
+from loomtui.cli.claim_lines import claim_table
+from loomtui.cli.frame import time_option, with_loom
+from loomtui.cli.output import Output
+from loomtui.loom import Loom
+
+
+@click.command()
+@click.option("--as-of", metavar="T", help="What held at this time, by all that is known now.")
+@click.option("--known-at", metavar="T", help="Go only by what had been learned by this time.")
+@click.option("--all", "every_status", is_flag=True, help="Claims of every status.")
+@click.option("--kind", multiple=True, metavar="K", help="Only this kind.")
+@with_loom
+async def command(
+    loom: Loom, out: Output, as_of: str | None, known_at: str | None, every_status: bool, kind: tuple[str, ...]
+) -> None:
+    """List the claims that hold.
+
+    \b
+    loomtui state --kind decision
+    loomtui state --as-of "1 March"
+    """
+    claims = await loom.memory.claims.state(
+        as_of=time_option(loom, "--as-of", as_of, past=True),
+        known_at=time_option(loom, "--known-at", known_at, past=True),
+        every_status=every_status,
+        kinds=[name.lower() for name in kind],
+    )
+    out.result(claims, lambda: claim_table(out, claims, 'No claims. State one with: loomtui remember "..."'))

@@ -1,0 +1,90 @@
+"""The async facade that every front end calls. What the app can do, a script can do:
+
+async with Loom.open() as loom:
+    for claim in await loom.memory.claims.state():
+        print(claim.text)
+"""
+
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from functools import cached_property
+from typing import TYPE_CHECKING, Self
+
+from loomtui.memory.memory import Memory
+from loomtui.models.gateway import Gateway
+from loomtui.models.models import Models
+from loomtui.settings.settings import Settings
+from loomtui.store.keys import Prompt
+from loomtui.store.secrets import Secrets
+from loomtui.store.store import Store
+
+if TYPE_CHECKING:
+    from loomtui.connectors.hub import Connectors
+    from loomtui.runtime.cards.cards import Cards
+    from loomtui.runtime.chat.chat import Chat
+    from loomtui.runtime.runtime import Runtime
+    from loomtui.sandbox.strategies import Strategies
+
+
+class Loom:
+    """Hands out services. Each is imported and built on first use, and closed in the opposite order."""
+
+    def __init__(self, settings: Settings, store: Store, gateway: Gateway, closing: AsyncExitStack) -> None:
+        self.settings = settings
+        self.store = store
+        self.secrets = Secrets(settings, store)
+        self.models = Models(settings, self.secrets, gateway)
+        self.memory = Memory(settings, store, self.models)
+        self._closing = closing
+
+    @classmethod
+    @asynccontextmanager
+    async def open(
+        cls, settings: Settings | None = None, *, prompt: Prompt | None = None, gateway: Gateway | None = None
+    ) -> AsyncIterator[Self]:
+        """`prompt` asks for the store's passphrase. A `gateway` that is passed in is shared, and stays open."""
+        settings = settings or Settings()
+        async with AsyncExitStack() as closing:
+            store = await closing.enter_async_context(Store.open(settings, prompt))
+            if gateway is None:
+                gateway = Gateway()
+                closing.push_async_callback(gateway.close)
+            yield cls(settings, store, gateway, closing)
+
+    @cached_property
+    def strategies(self) -> "Strategies":
+        from loomtui.sandbox.strategies import Strategies
+
+        strategies = Strategies(self.settings)
+        self._closing.push_async_callback(strategies.close)
+        return strategies
+
+    @cached_property
+    def connectors(self) -> "Connectors":
+        from loomtui.connectors.hub import Connectors
+
+        connectors = Connectors(self.settings, self.store, self.secrets, self.memory)
+        self._closing.push_async_callback(connectors.close)
+        return connectors
+
+    @cached_property
+    def runtime(self) -> "Runtime":
+        from loomtui.runtime.runtime import Runtime
+
+        runtime = Runtime(
+            self.settings, self.store, self.secrets, self.models, self.memory, self.strategies, self.connectors
+        )
+        self._closing.push_async_callback(runtime.close)
+        return runtime
+
+    @property
+    def cards(self) -> "Cards":
+        return self.runtime.cards
+
+    @cached_property
+    def chat(self) -> "Chat":
+        from loomtui.runtime.chat.chat import Chat
+
+        chat = Chat(self.runtime)
+        self._closing.push_async_callback(chat.close)
+        return chat

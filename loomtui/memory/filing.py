@@ -1,0 +1,170 @@
+"""Files entries as records, inside a write: each thing once, and no raw text rewritten."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from loomtui.domain.claims import Quote
+from loomtui.domain.records import Entry, Layer, Voice
+from loomtui.domain.text import folded, storable
+from loomtui.memory import standing
+from loomtui.store import claims, index, records, sources
+from loomtui.store.db import Db
+
+
+@dataclass(slots=True)
+class Filed:
+    """Counts of records. A forgotten one that comes again counts as unchanged."""
+
+    added: int = 0
+    updated: int = 0
+    unchanged: int = 0
+    ids: list[str] = field(default_factory=list)  # of the added and updated
+
+
+def file_entries(db: Db, source: str, entries: Iterable[Entry]) -> Filed:
+    """Add entries to a source that grows, such as a mailbox or the chat."""
+    reading = Reading(source, whole=False)
+    reading.file(db, list(entries))
+    return reading.filed
+
+
+def content_hash(db: Db, entry: Entry) -> bytes:
+    """What makes two entries the same thing, wherever each was found."""
+    if entry.layer is Layer.KNOWLEDGE:
+        return db.keyed_hash(entry.layer, entry.text)
+    if entry.mail and entry.mail.message_id:
+        # Servers and mailbox formats change white space. The text still counts, since ids can be forged.
+        return db.keyed_hash("mail", entry.mail.message_id, entry.kind, "".join(entry.text.split()))
+    event, request = entry.event, entry.request
+    state = event and (event.cancelled, event.sequence, sorted(event.attendees.items()))
+    # Readers name a thread after its file where it has no name, and files get renamed.
+    thread = None if entry.time and entry.author else entry.thread
+    when = entry.time and entry.time.timestamp()
+    parts = (entry.source_id, thread, entry.author, when, entry.text, state, request and request.open)
+    return db.keyed_hash(entry.layer, *parts)
+
+
+class Reading:
+    """One pass over one source, filed in as many batches as it takes. `whole` means it is read from its start."""
+
+    def __init__(self, source: str, *, whole: bool) -> None:
+        self.source = source
+        self.filed = Filed()
+        self._whole = whole
+        self._repeats: Counter[bytes] = Counter()
+        self._present: set[str] = set()
+        self._new_passages: list[str] = []
+
+    def file(self, db: Db, entries: Sequence[Entry]) -> None:
+        keyed = [(entry, content_hash(db, entry)) for entry in map(_cleaned, entries)]
+        if self._whole and sources.number_of(db, self.source) is None:
+            self._follow_move(db, [content for _, content in keyed[:200]])
+        number = sources.ensure(db, self.source)
+        changed = [id for entry, content in keyed if (id := self._file_one(db, number, entry, content))]
+        index.put(db, changed)
+        self.filed.ids += changed
+
+    def finish(self, db: Db) -> None:
+        """Drop the passages that the document no longer has."""
+        number = sources.number_of(db, self.source)
+        stored = records.of_source(db, number, Layer.KNOWLEDGE) if number else []
+        gone = [id for id in stored if id not in self._present]
+        rewritten = min(len(gone), len(self._new_passages))
+        self.filed.added -= rewritten
+        self.filed.updated += max(rewritten, len(gone))
+        _withdraw(db, gone, self._new_passages, keep=False)
+
+    def _file_one(self, db: Db, number: int, entry: Entry, content: bytes) -> str | None:
+        """Returns the record's id if it needs indexing."""
+        if records.buried(db, content):
+            self.filed.unchanged += 1
+            return None
+        # A dated message is the same one anywhere. "ok" with no date is only itself in its own source.
+        anywhere = entry.layer is Layer.RAW and bool(entry.time or (entry.mail and entry.mail.message_id))
+        fingerprint = content
+        if not (anywhere and (entry.source_id or entry.mail)):
+            self._repeats[content] += 1
+            if self._repeats[content] > 1:
+                fingerprint = db.keyed_hash(content, self._repeats[content])
+        copies = [copy for copy in records.copies(db, fingerprint) if anywhere or copy.source == self.source]
+        if copies:
+            return self._meet_again(db, number, entry, copies[0])
+
+        id = records.insert(db, number, fingerprint, entry)
+        replaced = self._replace_versions(db, number, entry, id)
+        self.filed.updated += replaced
+        self.filed.added += not replaced
+        if entry.layer is Layer.KNOWLEDGE:
+            self._new_passages.append(id)
+        return id
+
+    def _meet_again(self, db: Db, number: int, entry: Entry, copy: records.Copy) -> str | None:
+        if entry.layer is Layer.KNOWLEDGE:
+            self._present.add(copy.id)
+            moved = records.relabel(db, copy.id, entry)
+            self.filed.updated += copy.retired
+            self.filed.unchanged += not copy.retired
+            return copy.id if moved else None
+        # The source went back to an earlier version.
+        if copy.retired and copy.source == self.source:
+            records.set_retired(db, [copy.id], False)
+            self._replace_versions(db, number, entry, copy.id)
+            self.filed.updated += 1
+            return copy.id
+        if (entry.mail and entry.mail.sent) or entry.voice is Voice.USER:
+            _own(db, copy.id, entry)
+        self._present.add(copy.id)
+        self.filed.unchanged += 1
+        return None
+
+    def _replace_versions(self, db: Db, number: int, entry: Entry, id: str) -> bool:
+        self._present.add(id)
+        # Mail is never revised, and a later mail must not hide an earlier one by borrowing its id.
+        if entry.source_id is None or entry.mail or (self._whole and entry.layer is Layer.KNOWLEDGE):
+            return False
+        # In a file, two lines with one id are two records.
+        kept = self._present if self._whole else {id}
+        older = [old for old in records.versions(db, number, entry) if old not in kept]
+        _withdraw(db, older, [id], keep=entry.layer is Layer.RAW)
+        return bool(older)
+
+    def _follow_move(self, db: Db, contents: list[bytes]) -> None:
+        """A new file that is mostly one which has vanished is that file, moved."""
+        homes = Counter(name for content in contents for name in {copy.source for copy in records.copies(db, content)})
+        for name, shared in homes.most_common():
+            if shared * 2 >= len(contents) and Path(name).is_absolute() and not Path(name).exists():
+                sources.rename(db, name, self.source)
+                return
+
+
+def _own(db: Db, id: str, entry: Entry) -> None:
+    """A record first met elsewhere turns out to be the user's own."""
+    if records.get(db, id).voice is not entry.voice:
+        records.set_details(db, id, entry)
+
+
+def _withdraw(db: Db, old: list[str], new: list[str], *, keep: bool) -> None:
+    """Take records out of recall. A quote moves to the new text if it is still there; if not, its claim is marked."""
+    if not old:
+        return
+    gone, quoted = set(old), set()
+    affected = claims.quoting(db, old)
+    texts = {id: folded(record.text) for id, record in records.many(db, new if affected else []).items()}
+    for claim in affected:
+        for quote in (quote for quote in claim.sources if quote.record in gone):
+            if home := next((id for id, text in texts.items() if folded(quote.quote) in text), None):
+                claims.drop_quote(db, claim.id, quote.record)
+                claims.add_quotes(db, claim.id, [Quote(home, quote.quote)])
+            else:
+                quoted.add(quote.record)
+                standing.mark_for_review(db, claim, f"its source {quote.record} no longer says this", quote.record)
+    records.set_retired(db, [id for id in old if keep or id in quoted], True)
+    records.delete(db, [id for id in old if not keep and id not in quoted])
+
+
+def _cleaned(entry: Entry) -> Entry:
+    texts = {name: getattr(entry, name) for name in ("text", "source_id", "thread", "author", "title", "place")}
+    mended = {name: clean for name, text in texts.items() if text and (clean := storable(text)) != text}
+    return replace(entry, **mended) if mended else entry  # type: ignore[arg-type]

@@ -1,0 +1,192 @@
+"""Turns a statement into a claim, inside a write. Every claim enters here, whoever states it."""
+
+from dataclasses import replace
+from datetime import datetime
+
+from loomtui.domain.claims import CORE_KINDS, FALLEN, Basis, Change, Claim, Link, Quote, Relation, Statement, Status
+from loomtui.domain.errors import BadInput, Refused
+from loomtui.domain.records import Entry, Layer, Record, Voice
+from loomtui.domain.text import folded, storable
+from loomtui.domain.topics import topic_of
+from loomtui.memory import standing
+from loomtui.store import claims, entities, records, sources
+from loomtui.store.db import Db
+
+MAX_LENGTH = 10_000
+STATEMENTS = "remember"  # the source of records that hold a statement made directly
+_USUAL_BASIS = {Voice.USER: Basis.BELIEF, Voice.OUTSIDE: Basis.FACT, Voice.INFERENCE: Basis.INFERENCE}
+
+
+def state(db: Db, statement: Statement) -> Claim:
+    """Returns the new claim, or the one that already says this. Raises before it writes anything."""
+    standing.catch_up(db)
+    # Only the user's direct word is a ruling. What was extracted from the user's words is not.
+    ruling = statement.voice is Voice.USER and not statement.sources
+    statement = _checked(db, statement)
+    if not ruling and records.buried(db, claims.fingerprint(db, statement.text)):
+        raise Refused("This was forgotten, and only you can state it again.")
+    # Whole seconds, as times are printed: asking for the state at a printed time must include the claim.
+    start = statement.valid_from or db.now.replace(microsecond=0)
+    joined = claims.get(db, other) if (other := statement.replaces or statement.disputes) else None
+    topic = joined.topic if joined else topic_of(statement.about) if statement.about else None
+    if joined and joined.about and statement.about and topic_of(statement.about) != topic:
+        topic, joined = topic_of(statement.about), None  # Different topics never retire each other.
+
+    same = [claim for claim in claims.saying(db, statement.text) if topic in (None, claim.topic)]
+    quoted = {quote.record for quote in statement.sources}
+    if seen := next((claim for claim in same if quoted and quoted <= {q.record for q in claim.sources}), None):
+        return seen  # Reading a source again revives nothing.
+    twin = next((claim for claim in same if claim.status not in FALLEN | {Status.DONE}), None)
+    basis = _basis(statement, twin, ruling=ruling)
+    statement = replace(statement, sources=statement.sources or (_as_record(db, statement),))
+
+    if twin and _adds_nothing(db, twin, statement, start, basis, ruling=ruling):
+        id = _restate(db, twin, statement, start)
+    else:
+        home = joined or twin
+        about = statement.about or (home and home.about) or None
+        id = _insert(db, replace(statement, about=about), home.topic if home else topic, start, basis)
+    _connect(db, id, statement)
+    standing.settle(db, claims.get(db, id).topic)
+    return claims.get(db, id)
+
+
+def _checked(db: Db, statement: Statement) -> Statement:
+    text = storable(statement.text).strip()
+    if not text:
+        raise BadInput("There is nothing to remember: the text is empty.")
+    if len(text) > MAX_LENGTH:
+        raise BadInput(f"A claim holds at most {MAX_LENGTH:,} characters. Bring longer text in with `ingest`.")
+    about = storable(statement.about or "").strip()
+    if len(about) > 200:
+        raise BadInput("A topic is a short name such as launch/date, of at most 200 characters.")
+    voice, start = statement.voice, statement.valid_from
+    if statement.sources:
+        cited = [_quoted_record(db, quote) for quote in statement.sources]
+        # A claim is never stronger than the strongest record that it quotes.
+        voice = min(voice, max((record.voice for record in cited), key=_rank), key=_rank)
+        start = start or min(cited[0].when, db.now)
+    if statement.valid_until and statement.valid_until <= (start or db.now):
+        if start:
+            raise BadInput("A claim must end after it begins.")
+        raise BadInput("That end is already past. Say when the claim began, too.")
+    for id in (*statement.depends_on, *(target for _, target in statement.evidence_for)):
+        claims.get(db, id)
+    return replace(statement, text=text, about=about if topic_of(about) else None, voice=voice, valid_from=start)
+
+
+def _rank(voice: Voice) -> int:
+    return voice.rank
+
+
+def _quoted_record(db: Db, quote: Quote) -> Record:
+    record = records.get(db, quote.record)
+    if record.layer is Layer.SUMMARIES or (record.kind == "turn" and record.voice is Voice.INFERENCE):
+        raise Refused(f"{record.id} was written from memory, so it cannot be the source of a claim.")
+    if not folded(quote.quote) or folded(quote.quote) not in folded(f"{record.title or ''} {record.text}"):
+        raise Refused(f"That quote is not in {record.id}.")
+    return record
+
+
+def _basis(statement: Statement, twin: Claim | None, *, ruling: bool) -> Basis:
+    if ruling and statement.basis:
+        return statement.basis
+    if twin and (twin.basis is Basis.HYPOTHESIS or not ruling):
+        return twin.basis
+    if statement.voice is Voice.INFERENCE and statement.basis is not Basis.HYPOTHESIS:
+        return Basis.INFERENCE
+    return statement.basis or _USUAL_BASIS[statement.voice]
+
+
+def _as_record(db: Db, statement: Statement) -> Quote:
+    """The statement verbatim. It is not indexed, because recall finds the claim itself."""
+    entry = Entry(text=statement.text, kind="statement", voice=statement.voice, author=statement.author, time=db.now)
+    id = records.insert(db, sources.ensure(db, STATEMENTS), claims.fingerprint(db, statement.text), entry)
+    records.set_retired(db, [id], True)
+    return Quote(id, statement.text)
+
+
+def _adds_nothing(db: Db, twin: Claim, statement: Statement, start: datetime, basis: Basis, *, ruling: bool) -> bool:
+    if statement.voice.rank != twin.voice.rank:
+        return statement.voice.rank < twin.voice.rank
+    if ruling and (twin.status is Status.DISPUTED or not twin.accepted or statement.kind not in ("note", twin.kind)):
+        return False
+    if basis is not twin.basis or statement.valid_until not in (None, twin.valid_until):
+        return False
+    if statement.due not in (None, twin.due):
+        return False
+    # With another value in between, this one has become true again, and that is a new claim.
+    first, last = sorted((twin.valid_from, start))
+    others = (claim for claim in claims.on_topic(db, twin.topic) if claim.id != twin.id)
+    between = any(first <= claim.valid_from <= last and claim.voice.rank >= twin.voice.rank for claim in others)
+    return (start == twin.valid_from or not between) and not (twin.valid_until and start >= twin.valid_until)
+
+
+def _restate(db: Db, twin: Claim, statement: Statement, start: datetime) -> str:
+    if statement.voice is twin.voice:
+        latest = max(start, twin.restated or twin.valid_from)
+        claims.update(db, twin.id, valid_from=min(start, twin.valid_from), restated=latest)
+    claims.log(db, twin.id, Change.RESTATED, statement.sources[0].record)
+    return twin.id
+
+
+def _insert(db: Db, statement: Statement, topic: str | None, start: datetime, basis: Basis) -> str:
+    earlier = claims.on_topic(db, topic) if topic else []
+    id = claims.insert(
+        db,
+        statement.text,
+        topic,
+        kind=str(statement.kind),
+        basis=basis,
+        about=statement.about,
+        voice=statement.voice,
+        author=statement.author,
+        confidence=min(1.0, max(0.0, statement.confidence)),
+        valid_from=start,
+        valid_until=statement.valid_until,
+        learned=db.now,
+        due=statement.due,
+        accepted=not statement.tentative and (statement.voice is Voice.USER or statement.kind not in CORE_KINDS),
+        contests=statement.disputes is not None,
+    )
+    claims.log(db, id, Change.ADDED)
+    for claim in earlier:
+        interrupted = claim.restated and claim.valid_from <= start < claim.restated
+        if interrupted and statement.voice.rank >= claim.voice.rank and folded(claim.text) != folded(statement.text):
+            _split(db, claim)
+    return id
+
+
+def _split(db: Db, claim: Claim) -> None:
+    """A claim was said twice and merged, and now another value falls in between: the repeat is a claim of its own."""
+    kept = ("kind", "basis", "about", "voice", "author", "confidence", "valid_until", "due", "accepted", "contests")
+    ended = ("revoked_at", "done_at", "overruled_at")
+    columns = {name: getattr(claim, name) for name in kept + ended}
+    id = claims.insert(db, claim.text, claim.topic, valid_from=claim.restated, learned=db.now, **columns)
+    claims.update(db, claim.id, restated=None)
+    claims.add_quotes(db, id, claim.sources)
+    claims.log(db, id, Change.ADDED)
+    for entity in entities.of_claims(db, [claim.id]):
+        entities.mention(db, id, entity.kind, entity.name)
+
+
+def _connect(db: Db, id: str, statement: Statement) -> None:
+    claims.add_quotes(db, id, statement.sources)
+    for target in statement.depends_on:
+        link(db, Link(id, Relation.DEPENDS_ON, target))
+    for relation, target in statement.evidence_for:
+        link(db, Link(id, relation, target))
+    for name in filter(folded, statement.people):
+        entities.mention(db, id, "person", storable(name).strip()[:200])
+    for name in filter(folded, statement.projects):
+        entities.mention(db, id, "project", storable(name).strip()[:200])
+
+
+def link(db: Db, link: Link) -> None:
+    claim, target = claims.get(db, link.claim), claims.get(db, link.target)
+    if claim.id == target.id or not claims.add_link(db, link):
+        return
+    if link.relation is not Relation.DEPENDS_ON:
+        claims.log(db, target.id, Change.EVIDENCE, claim.id)
+    elif target.status in FALLEN:
+        standing.mark_for_review(db, claim, f"it rests on {target.id}, which is {target.status}", target.id)

@@ -1,0 +1,70 @@
+"""People and projects, their aliases, and the claims that bear on them."""
+
+from collections.abc import Iterable
+
+from loomtui.domain.claims import Claim
+from loomtui.domain.entities import Entity, EntityKind
+from loomtui.domain.errors import NotFound
+from loomtui.domain.ids import IdKind
+from loomtui.domain.text import folded
+from loomtui.store import claims
+from loomtui.store.db import EACH, Db, from_json
+
+_number = IdKind.ENTITY.number
+
+
+def _select(db: Db, where: str, *values: object) -> list[Entity]:
+    rows = db.stream(
+        f"""SELECT id, kind, name, (SELECT json_group_array(alias) FROM aliases WHERE entity = e.id AND alias != name),
+                   (SELECT count(*) FROM mentions WHERE entity = e.id)
+            FROM entities e WHERE {where} ORDER BY kind, name COLLATE NOCASE""",
+        *values,
+    )
+    return [Entity(IdKind.ENTITY.of(r[0]), r[1], r[2], from_json(r[3], tuple[str, ...]), r[4]) for r in rows]
+
+
+def every(db: Db) -> list[Entity]:
+    return _select(db, "true")
+
+
+def named(db: Db, name: str, kind: EntityKind | None = None) -> Entity | None:
+    aliased = "id IN (SELECT entity FROM aliases WHERE folded = ? AND kind IN (?, ?))"
+    return next(iter(_select(db, aliased, folded(name), kind or "person", kind or "project")), None)
+
+
+def get(db: Db, name: str) -> Entity:
+    """By id, name or alias."""
+    by_id = _select(db, "id = ?", _number(name)) if IdKind.ENTITY.owns(name) else []
+    if found := next(iter(by_id), None) or named(db, name):
+        return found
+    raise NotFound(f"No person or project is called {name}. `loomtui people list` shows who is known.")
+
+
+def of_claims(db: Db, ids: Iterable[str]) -> list[Entity]:
+    return _select(db, f"id IN (SELECT entity FROM mentions WHERE claim IN {EACH})", claims.numbers(ids))
+
+
+def claims_on(db: Db, id: str) -> list[Claim]:
+    return claims.select(db, "id IN (SELECT claim FROM mentions WHERE entity = ?) ORDER BY valid_from, id", _number(id))
+
+
+def mention(db: Db, claim: str, kind: EntityKind, name: str) -> None:
+    number = db.value("SELECT entity FROM aliases WHERE kind = ? AND folded = ?", kind, folded(name))
+    if number is None:
+        number = db.insert("entities", kind=kind, name=name)
+        add_alias(db, IdKind.ENTITY.of(number), kind, name)
+    db.run("INSERT OR IGNORE INTO mentions VALUES (?, ?)", number, IdKind.CLAIM.number(claim))
+
+
+def add_alias(db: Db, id: str, kind: EntityKind, alias: str) -> None:
+    db.run("INSERT OR IGNORE INTO aliases VALUES (?, ?, ?, ?)", kind, folded(alias), alias, _number(id))
+
+
+def merge(db: Db, id: str, into: str) -> None:
+    for table in ("aliases", "mentions"):
+        db.run(f"UPDATE OR IGNORE {table} SET entity = ? WHERE entity = ?", _number(into), _number(id))
+    db.run("DELETE FROM entities WHERE id = ?", _number(id))
+
+
+def drop_unmentioned(db: Db) -> None:
+    db.run("DELETE FROM entities WHERE id NOT IN (SELECT entity FROM mentions)")

@@ -1,0 +1,74 @@
+"""Keeps `items` and the full-text index `words` in step with records and claims."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+from loomtui.domain.ids import IdKind
+from loomtui.store.db import EACH, Db, to_json
+
+# Chinese, Japanese and Korean text has no reliable spaces, so each character is indexed as a word and
+# searched as a phrase. That finds words of any length, which neither `unicode61` nor `trigram` does alone.
+UNSPACED = re.compile("[\u3005-\u3007\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\U00020000-\U0002ffff]")
+
+_RECORDS = """SELECT id, layer, kind, coalesce(time, learned), source, author, thread,
+                     text, concat_ws(' ', title, place) FROM records WHERE NOT retired"""
+_CLAIMS = "SELECT -id, 'interpretation', kind, valid_from, NULL, author, NULL, text, about FROM claims WHERE true"
+
+
+def item_of(id: str) -> int:
+    return -IdKind.CLAIM.number(id) if IdKind.CLAIM.owns(id) else IdKind.RECORD.number(id)
+
+
+def id_of(item: int) -> str:
+    return IdKind.CLAIM.of(-item) if item < 0 else IdKind.RECORD.of(item)
+
+
+def indexable(text: str | None) -> str:
+    if not text or text.isascii():
+        return text or ""
+    return UNSPACED.sub(r" \g<0> ", unicodedata.normalize("NFKC", text))
+
+
+def phrase(text: str) -> str:
+    """`text` as an FTS5 phrase, in which nothing is query syntax."""
+    return '"' + " ".join(re.findall(r"\w+", indexable(text))) + '"'
+
+
+def put(db: Db, ids: Iterable[str]) -> None:
+    """Index these records and claims, afresh if they already are."""
+    items = [item_of(id) for id in ids]
+    db.run(f"DELETE FROM items WHERE id IN {EACH}", to_json(items))
+    if records := [item for item in items if item > 0]:
+        _insert(db, f"{_RECORDS} AND id IN {EACH}", to_json(records))
+    if claims := [-item for item in items if item < 0]:
+        _insert(db, f"{_CLAIMS} AND id IN {EACH}", to_json(claims))
+
+
+def _insert(db: Db, query: str, *values: object) -> None:
+    rows = db.rows(query, *values)
+    db.run_many(
+        "INSERT INTO items (id, layer, kind, time, source, author, thread) VALUES (?, ?, ?, ?, ?, ?, ?)",
+        (row[:7] for row in rows),
+    )
+    db.run_many(
+        "INSERT INTO words (rowid, text, title, author) VALUES (?, ?, ?, ?)",
+        ((row[0], indexable(row[7]), indexable(row[8]), indexable(row[5])) for row in rows),
+    )
+
+
+def strays(db: Db) -> int:
+    """How many things are indexed but not stored, or stored but not indexed."""
+    stored = set(db.column("SELECT id FROM records WHERE NOT retired UNION ALL SELECT -id FROM claims"))
+    listed, worded = set(db.column("SELECT id FROM items")), set(db.column("SELECT rowid FROM words"))
+    return len((stored ^ listed) | (stored ^ worded))
+
+
+def rebuild(db: Db) -> int:
+    """Index everything again from the records and claims, which are only read. Vectors follow by themselves."""
+    db.run("INSERT INTO words (words) VALUES ('delete-all')")
+    db.run("DELETE FROM items")
+    items = db.column("SELECT -id FROM claims UNION ALL SELECT id FROM records WHERE NOT retired")
+    for start in range(0, len(items), 2000):
+        put(db, map(id_of, items[start : start + 2000]))
+    return len(items)

@@ -1,0 +1,45 @@
+"""Where records came from: a file's path, a connector, the chat."""
+
+from loomtui.domain.errors import NotFound
+from loomtui.domain.ids import IdKind
+from loomtui.domain.records import Source
+from loomtui.store.db import Db
+
+_SELECT = "SELECT id, name, (SELECT count(*) FROM records WHERE source = sources.id), local_only FROM sources"
+
+
+def number_of(db: Db, name: str) -> int | None:
+    number: int | None = db.value("SELECT id FROM sources WHERE name = ?", name)
+    return number
+
+
+def ensure(db: Db, name: str) -> int:
+    return number_of(db, name) or db.insert("sources", name=name)
+
+
+def every(db: Db) -> list[Source]:
+    return [Source(IdKind.SOURCE.of(r[0]), r[1], r[2], bool(r[3])) for r in db.stream(f"{_SELECT} ORDER BY name")]
+
+
+def matching(db: Db, name: str) -> list[Source]:
+    """The source with this id or name, or all those inside the folder of that name."""
+    inside = name.rstrip("/") + "/"
+    if found := [source for source in every(db) if name in (source.id, source.name) or source.name.startswith(inside)]:
+        return found
+    raise NotFound(f"There is no source {name}. `loomtui sources` lists them.")
+
+
+def names_under(db: Db, folder: str) -> list[str]:
+    return db.column("SELECT name FROM sources WHERE instr(name, ?) = 1", folder.rstrip("/") + "/")
+
+
+def rename(db: Db, old: str, new: str) -> None:
+    db.run("UPDATE sources SET name = ? WHERE name = ?", new, old)
+
+
+def set_local_only(db: Db, name: str, local_only: bool) -> None:
+    db.update("sources", ensure(db, name), local_only=local_only)
+
+
+def delete(db: Db, id: str) -> None:
+    db.run("DELETE FROM sources WHERE id = ?", IdKind.SOURCE.number(id))
