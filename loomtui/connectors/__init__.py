@@ -1,0 +1,1 @@
+"""Live sources. `protocol.py` says what a connector is, `kinds.py` lists them and `hub.py` runs them."""

@@ -1,0 +1,195 @@
+"""The user's connectors: their set-up, health, trust and syncing."""
+
+import asyncio
+import re
+from collections import defaultdict
+from collections.abc import Awaitable
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, TypeVar
+
+from loomtui.connectors import kinds
+from loomtui.connectors.credentials import Credentials, secret_name
+from loomtui.connectors.protocol import Connector
+from loomtui.connectors.syncing import Sync, Synced, failure, is_due, setup_of, source_of
+from loomtui.domain.actions import Action, Actor, Level, Outcome, Receipt
+from loomtui.domain.errors import BadInput, LoomError, NotFound
+from loomtui.domain.progress import Report, unreported
+from loomtui.memory.memory import Memory
+from loomtui.settings.settings import Settings
+from loomtui.store import audit, connectors
+from loomtui.store.secrets import Secrets
+from loomtui.store.store import Store
+
+T = TypeVar("T")
+
+LADDER = {
+    Level.OBSERVE: "only reads",
+    Level.DRAFT: "may also save drafts and notes",
+    Level.ASK: "may also send and answer, each time after your approval",
+    Level.AUTO: "may also send and answer unasked, where your authority rules allow it",
+}
+_TICK_SECONDS = 20  # a backlog is read over several ticks
+
+
+@dataclass(frozen=True, slots=True)
+class ConnectorStatus:
+    name: str
+    kind: str
+    trust: Level
+    ok: bool
+    last_sync: datetime | None = None
+    error: str | None = None
+    retry_at: datetime | None = None
+    skipped: str | None = None
+    actions: tuple[str, ...] = ()
+
+
+class Connectors:
+    def __init__(self, settings: Settings, store: Store, secrets: Secrets, memory: Memory) -> None:
+        self._settings = settings
+        self._store = store
+        self._secrets = secrets
+        self._memory = memory
+        self._syncing: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+
+    async def sync(
+        self, name: str | None = None, *, due_only: bool = False, report: Report = unreported
+    ) -> list[Synced]:
+        """Polls side by side. A source that fails says so in its result and its status; nothing is raised for it."""
+        if name:
+            self._table(name)
+        names = [name] if name else list(self._settings.config.connectors)
+        results = await asyncio.gather(*(self._sync(each, due_only, report) for each in names))
+        return [result for result in results if result]
+
+    async def status(self) -> list[ConnectorStatus]:
+        return [await self._status(name) for name in self._settings.config.connectors]
+
+    def trust(self, name: str) -> Level:
+        """A connector that is gone, or whose trust is misspelt, may do nothing."""
+        written = self._settings.config.connectors.get(name, {}).get("trust")
+        return next((level for level in LADDER if level == written), Level.OBSERVE)
+
+    async def set_trust(self, name: str, level: Level, channel: str = "cli") -> None:
+        self._table(name)
+        if level not in LADDER:
+            raise BadInput(f"A connector's trust is one of {', '.join(LADDER)}.")
+        change = {"from": self.trust(name), "to": level, "channel": channel}
+        self._settings.update({f"connectors.{name}.trust": str(level)})
+        await self._audit("connector.trust", name, change)
+
+    def offering(self, action_kind: str, source: str | None = None) -> str | None:
+        """The connector that read `source` if it can do this; otherwise the most trusted one that can."""
+        able = []
+        for name in self._settings.config.connectors:
+            with suppress(LoomError):
+                if action_kind in (connector := self._build(name)).actions:
+                    able.append((source_of(connector) != source, -list(LADDER).index(self.trust(name)), name))
+        return min(able, key=lambda ranked: ranked[:2])[2] if able else None
+
+    def actor(self, name: str) -> Actor:
+        return _Acting(self._build(name))
+
+    async def test(self, name: str) -> str:
+        connector = self._build(name)
+        return await _use(connector, connector.test())
+
+    def needs_secret(self, name: str, table: dict[str, Any]) -> bool:
+        return self._build(name, table).needs_secret
+
+    async def add(self, name: str, table: dict[str, Any], secret: str | None = None, channel: str = "cli") -> str:
+        """Saves nothing unless the connection works. Returns what the test found."""
+        if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]{0,39}", name):
+            raise BadInput("A connector's name is up to 40 letters, digits, - and _, such as `work`.")
+        if taken := [other for other in self._settings.config.connectors if secret_name(other) == secret_name(name)]:
+            raise BadInput(f"There is already a connector {taken[0]}. Remove it first, or choose another name.")
+        connector = self._build(name, table, secret)
+        found = await _use(connector, connector.test())
+        if secret:
+            await self._secrets.set(secret_name(name), secret)
+        self._settings.update({f"connectors.{name}": table})
+        await self._audit("connector.added", name, {"kind": table["kind"], "to": self.trust(name), "channel": channel})
+        return found
+
+    async def remove(self, name: str, channel: str = "cli") -> None:
+        """Its settings, secret and cursor go. What it read stays in memory."""
+        self._table(name)
+        self._settings.update({f"connectors.{name}": None})
+        await self._secrets.remove(secret_name(name))
+        await self._store.write(connectors.delete, name)
+        await self._audit("connector.removed", name, {"channel": channel})
+
+    async def close(self) -> None:
+        """No connection outlives its call, so this only waits for syncs that are being cancelled."""
+        await asyncio.sleep(0)
+
+    def _table(self, name: str) -> dict[str, Any]:
+        if (table := self._settings.config.connectors.get(name)) is None:
+            raise NotFound(f"There is no connector {name}. `loomtui connect list` shows them.")
+        return table
+
+    def _build(self, name: str, table: dict[str, Any] | None = None, secret: str | None = None) -> Connector[Any]:
+        options = kinds.options_from(table or self._table(name))
+        return kinds.load(options.kind)(name, options, self._settings, Credentials(name, self._secrets, secret))
+
+    async def _sync(self, name: str, due_only: bool, report: Report) -> Synced | None:
+        if due_only and self._syncing[name].locked():
+            return None
+        async with self._syncing[name]:
+            try:
+                connector = self._build(name)
+            except LoomError as error:
+                return Synced(name, error=self._misconfigured(name, error))
+            state = await self._store.read(connectors.get, name, setup_of(connector))
+            if due_only and not is_due(connector, state, self._settings.clock.now()):
+                return None
+            try:
+                sync = Sync(connector, state, self._store, self._memory.intake)
+                return await sync.run(report, _TICK_SECONDS if due_only else None)
+            finally:
+                await connector.close()
+
+    async def _status(self, name: str) -> ConnectorStatus:
+        known = (name, str(self._table(name).get("kind", "?")), self.trust(name))
+        try:
+            connector = self._build(name)
+        except LoomError as error:
+            return ConnectorStatus(*known, ok=False, error=self._misconfigured(name, error))
+        state = await self._store.read(connectors.get, name, setup_of(connector))
+        health = (state.last_sync, state.error, state.retry_at, state.skipped)
+        return ConnectorStatus(*known, state.error is None, *health, actions=tuple(sorted(connector.actions)))
+
+    def _misconfigured(self, name: str, error: LoomError) -> str:
+        return f"[connectors.{name}] in {self._settings.paths.config}: {error}"
+
+    async def _audit(self, event: str, name: str, detail: dict[str, Any]) -> None:
+        await self._store.write(lambda db: audit.append(db, db.now, event, "user", name, detail))
+
+
+@dataclass(frozen=True, slots=True)
+class _Acting:
+    """Holds any connector to the `Actor` contract: plain errors with no secret in them."""
+
+    connector: Connector[Any]
+
+    async def act(self, action: Action, key: str) -> Receipt:
+        if action.kind not in self.connector.actions:
+            raise LoomError(f"The connector {self.connector.name} is not set up for {action.kind}.")
+        return await _use(self.connector, self.connector.act(action, key))
+
+    async def verify(self, action: Action, key: str) -> Receipt:
+        try:
+            return await _use(self.connector, self.connector.verify(action, key))
+        except LoomError as error:
+            return Receipt(Outcome.UNVERIFIED, f"The result could not be read back. {error}")
+
+
+async def _use(connector: Connector[Any], call: Awaitable[T]) -> T:
+    try:
+        return await call
+    except Exception as error:
+        raise LoomError(failure(connector, error)) from None
+    finally:
+        await connector.close()

@@ -1,0 +1,1 @@
+"""Mail: IMAP or a Maildir to read, SMTP to send."""

@@ -1,0 +1,124 @@
+"""What a connector is. Other packages import this module, so its names are public."""
+
+import hashlib
+import re
+from abc import ABC, abstractmethod
+from collections.abc import AsyncIterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, Generic, Literal, TypeVar
+
+from msgspec import Meta
+
+from loomtui.connectors.credentials import Credentials
+from loomtui.domain.actions import Action, Outcome, Receipt
+from loomtui.domain.errors import LoomError, Refused
+from loomtui.domain.records import Entry
+from loomtui.domain.text import one_line
+from loomtui.ingest.problems import Problem
+from loomtui.settings.sections.base import Section
+from loomtui.settings.settings import Settings
+
+Cursor = dict[str, Any]  # JSON values; empty on the first poll
+
+
+def ask(description: str, example: str = "", **limits: Any) -> Meta:
+    """Annotates an option that the set-up form asks for."""
+    return Meta(description=description, extra={"example": example}, **limits)
+
+
+def note(description: str, **limits: Any) -> Meta:
+    """Annotates an option that few people need."""
+    return Meta(description=description, **limits)
+
+
+class Options(Section, frozen=True, kw_only=True):
+    """A `[connectors.NAME]` table. Each kind adds its own keys."""
+
+    kind: str
+    trust: Literal["observe", "draft", "ask", "auto"] = "observe"
+    every_minutes: Annotated[float, note("Least time between two polls", ge=0, le=525_600)] = 0
+    timeout: Annotated[float, note("Seconds to wait for the server", gt=0, le=3600)] = 20
+
+
+@dataclass(frozen=True, slots=True)
+class Files:
+    """Files to read as `loomtui ingest` would, each as a source of its own."""
+
+    changed: Sequence[Path]
+    mine: bool = False
+    prune: Path | None = None  # a folder from which files have gone
+
+
+@dataclass(frozen=True, slots=True)
+class Batch:
+    """Stored in one transaction: either the entries and the cursor are both there, or neither is."""
+
+    entries: Sequence[Entry]
+    cursor: Cursor
+    problems: Sequence[Problem] = ()
+    ended: Sequence[str] = ()  # source ids of events and requests that the source no longer lists
+    files: Files | None = None  # stored before the cursor moves
+
+
+class RateLimited(LoomError):
+    def __init__(self, message: str, until: datetime) -> None:
+        super().__init__(message)
+        self.until = until
+
+
+OptionsT = TypeVar("OptionsT", bound=Options)
+
+
+class Connector(ABC, Generic[OptionsT]):
+    """Subclasses import their libraries inside their methods, and keep blocking calls off the event loop."""
+
+    about: ClassVar[str]  # one line for the list of kinds
+    options_type: ClassVar[type[Options]] = Options
+    secret_label: ClassVar[str | None] = None  # what set-up calls the secret, if there is one
+
+    def __init__(self, name: str, options: OptionsT, settings: Settings, credentials: Credentials) -> None:
+        self.name = name
+        self.options = options
+        self.settings = settings
+        self.credentials = credentials
+
+    @property
+    def needs_secret(self) -> bool:
+        """Whether set-up should ask for one, given these options."""
+        return False
+
+    @property
+    def actions(self) -> frozenset[str]:
+        """The kinds of action that it can carry out."""
+        return frozenset()
+
+    @abstractmethod
+    async def test(self) -> str:
+        """Connect, change nothing, and say what was found. Raises if that fails."""
+
+    @abstractmethod
+    def poll(self, cursor: Cursor) -> AsyncIterator[Batch]:
+        """What is new since `cursor`. An entry that comes twice is stored once."""
+
+    async def act(self, action: Action, key: str) -> Receipt:
+        """Called only after the gate. `key` is the same on every try of one action. Raises if it was not done."""
+        raise Refused(f"The connector {self.name} only reads.")
+
+    async def verify(self, action: Action, key: str) -> Receipt:
+        """Read the world back: verified if it is there, failed if it surely is not, otherwise unverified."""
+        return Receipt(Outcome.UNVERIFIED, f"The connector {self.name} cannot read the result back.")
+
+    async def close(self) -> None:  # noqa: B027 - most hold nothing open
+        """Let go of whatever is kept between polls."""
+
+
+def token(key: str) -> str:
+    """An action's key in a form that is safe in a header, an address or a file name."""
+    return hashlib.sha256(key.encode()).hexdigest()[:32]
+
+
+def file_name(title: str) -> str:
+    """A title as one harmless path component."""
+    return " ".join(re.sub(r"[^\w ,'-]", " ", one_line(title, 60)).split()).lstrip("-") or "untitled"
