@@ -1,5 +1,6 @@
 """What a reader is given: a file on disk, a member of an archive or an attachment, all alike."""
 
+import json
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from datetime import datetime, tzinfo
@@ -38,7 +39,7 @@ class Document:
     now: datetime
     allowance: Allowance
     depth: int = 0
-    # Opens a file that came with this one, by a path relative to this one's folder. Raises `OSError` if absent.
+    # Opens a file that came with this one, by a path relative to this one's folder.
     beside: Callable[[str], IO[bytes]] | None = None
     shared: dict[str, object] = field(default_factory=dict)  # what readers of one archive work out only once
 
@@ -60,6 +61,16 @@ class Document:
         if self.depth >= limits.NESTING:
             raise Unreadable(f"holds archives or attachments nested more than {limits.NESTING} deep")
         return replace(self, name=f"{self.name}/{name}", size=size, open=open, depth=self.depth + 1, beside=None)
+
+    def json_beside(self, name: str) -> object:
+        """The value in a file that came with this one, or `None` if it is absent or unreadable."""
+        try:
+            if self.beside:
+                with self.beside(name) as file:
+                    return json.loads(file.read(limits.TEXT))
+        except (OSError, KeyError, ValueError, RecursionError):
+            pass
+        return None
 
     def problem(self, reason: object) -> Problem:
         return Problem(self.name, str(reason))

@@ -8,7 +8,7 @@ from pathlib import PurePath
 
 from loomtui.domain.records import Entry
 from loomtui.ingest.decoding import decode, is_binary
-from loomtui.ingest.document import Document
+from loomtui.ingest.document import Document, Opener
 from loomtui.ingest.problems import Problem
 
 Found = Iterator[Entry | Problem]
@@ -19,6 +19,9 @@ class Format:
     module: str  # under readers/, imported on first use
     suffixes: str
     opening: str | None = None  # a pattern for how such a file starts, for one whose name does not tell
+    sign: str | None = (
+        None  # for a suffix that other things share: a pattern in the name or start of those worth reading
+    )
 
     @property
     def read(self) -> Callable[[Document], Found]:
@@ -34,7 +37,15 @@ FORMATS = (
     Format("markdown", ".md .markdown .mdown .mkd .mdx .qmd"),
     Format("jsonl", ".jsonl .ndjson"),
     Format("html", ".html .htm .xhtml", r"\s*<(?i:!doctype html|html)"),
+    Format("pdf", ".pdf", "%PDF-"),
+    Format("docx", ".docx .docm .dotx"),
+    Format("table", ".csv .tsv .tab"),
+    Format("mbox", ".mbox .mbx", r"From (?:-|\S.*\d\d:\d\d).*\r?\n[\w-]+:"),
     MAIL,
+    Format("ics", ".ics .ical .icalendar", r"\s*(?i:begin:vcalendar)"),
+    Format("transcript", ".vtt .srt", "WEBVTT"),
+    Format("json", ".json", sign=r'(?i)^conversations[-\d]*\.json|"(?:mapping|chat_messages|messages|text|ts)"\s*:'),
+    Format("zip", ".zip"),
     PLAIN,
 )
 _BY_SUFFIX = {suffix: format for format in FORMATS for suffix in format.suffixes.split()}
@@ -48,5 +59,23 @@ def by_name(path: PurePath) -> Format | None:
 
 
 def by_content(head: bytes) -> Format | None:
-    start = head.decode("latin-1") if is_binary(head) else decode(head)
+    start = _start(head)
     return next((format for format in FORMATS if format.opening and re.match(format.opening, start)), None)
+
+
+def worth_reading(path: PurePath, open: Opener) -> bool:
+    """For a file that was found in a folder, an archive or a mail, and not named by the user."""
+    format = by_name(path)
+    if format and not format.sign:
+        return True
+    if not format and path.suffix:
+        return False
+    with open() as file:
+        head = file.read(8192)
+    if format and format.sign:
+        return re.search(format.sign, f"{path.name} {_start(head)}") is not None
+    return by_content(head) is not None  # Mail programs give their mailboxes no suffix.
+
+
+def _start(head: bytes) -> str:
+    return head.decode("latin-1") if is_binary(head) else decode(head)

@@ -12,6 +12,7 @@ NESTING = 3  # archives and attachments inside one another
 MEMBERS = 200_000  # files in one archive
 EXPANSION = 200  # what an archive may unpack to, as a multiple of its own size
 FREE_EXPANSION = 32 * MB  # below this, any ratio passes
+ITEM = 64 * MB  # one conversation of a JSON export
 PAGES = 10_000
 PROBLEMS = 100  # reported one by one for a file; the rest are counted
 

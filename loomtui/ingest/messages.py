@@ -43,7 +43,7 @@ def message(fields: object, dates: Dates) -> Entry:
     if not isinstance(fields, dict):
         raise Unreadable('is not an object such as {"text": "..."}')
     known = known_fields(fields)
-    text = _text(known.get("text"))
+    text = text_of(known.get("text"))
     if not text.strip():
         raise Unreadable('has no "text"')
     return Entry(
@@ -56,9 +56,9 @@ def message(fields: object, dates: Dates) -> Entry:
     )
 
 
-def _text(value: object) -> str:
+def text_of(value: object) -> str:
     if isinstance(value, list):
-        return "\n".join(_text(part.get("text") if isinstance(part, dict) else part) for part in value)
+        return "\n".join(text_of(part.get("text") if isinstance(part, dict) else part) for part in value)
     return str(value) if isinstance(value, str | int | float) and not isinstance(value, bool) else ""
 
 

@@ -67,12 +67,7 @@ def _wanted(path: Path, rules: Rules) -> bool:
         is_folder = path.is_dir()
         if _ignored(path, is_folder, rules) or not (is_folder or path.is_file()):
             return False
-        if is_folder or formats.by_name(path):
-            return True
-        if path.suffix:
-            return False
-        with path.open("rb") as file:  # Mail programs give their mailboxes no suffix.
-            return formats.by_content(file.read(8192)) is not None
+        return is_folder or formats.worth_reading(path, lambda: path.open("rb"))
     except OSError:
         return formats.by_name(path) is not None
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import datetime
 from email import message_from_bytes
 from email.message import Message
+from functools import partial
 from io import BytesIO
 from pathlib import PurePosixPath
 
@@ -17,9 +18,10 @@ from loomtui.ingest.formats import Found
 from loomtui.ingest.mail.headers import Headers
 from loomtui.ingest.mail.parts import Parts, parts_of, payload
 from loomtui.ingest.mail.quotes import split_body
-from loomtui.ingest.problems import Unreadable
+from loomtui.ingest.problems import Problem, Unreadable
 from loomtui.ingest.read import read_inside
 
+_NOTHING_TO_READ = ("has no ", "needs a password", "is damaged")
 _SENT_FOLDERS = {"sent", "sent mail", "sent items", "sent messages", "sent-mail", "gesendet", "gesendete elemente"}
 
 
@@ -63,7 +65,7 @@ def _entries(message: Message, document: Document, sent: bool, received: datetim
             kind="forwarded",
             voice=Voice.OUTSIDE,
             source_id=f"{id}/forwarded",
-            author=body.forwarded_from,
+            author=body.forwarded_from or "unknown sender",
             mail=None,
         )
     try:
@@ -79,21 +81,27 @@ def _attachments(parts: Parts, mail: Entry, document: Document) -> Found:
             yield from _attached(_entries(inner, document.inner(name, 0, BytesIO), False, None), mail, name)
     seen: set[bytes] = set()
     for number, (name, part) in enumerate(parts.files, 1):
-        if formats.by_name(PurePosixPath(name)) and (data := payload(part)) and data not in seen:
+        path = PurePosixPath(name)
+        data = payload(part) if formats.by_name(path) else b""
+        if data and data not in seen and formats.worth_reading(path, partial(BytesIO, data)):
             seen.add(data)  # An invitation comes twice: inline and as a file.
-            inside = document.inner(name, len(data), lambda data=data: BytesIO(data))  # type: ignore[misc]
+            inside = document.inner(name, len(data), partial(BytesIO, data))
             yield from _attached(read_inside(inside, str(number)), mail, name)
 
 
 def _attached(found: Found, mail: Entry, name: str) -> Found:
     """Whoever made an attachment, it is neither the user's word nor a mail that waits for their answer."""
     for entry in found:
-        if not isinstance(entry, Entry) or entry.event:
-            yield entry
+        if isinstance(entry, Problem):
+            # A scan, a locked statement or a broken file is no fault of the mail's, which still lists it by name.
+            yield from () if entry.reason.startswith(_NOTHING_TO_READ) else (entry,)
+            continue
+        if entry.event:
+            yield replace(entry, source_id=f"invitation/{entry.source_id}")
             continue
         yield replace(
             entry,
-            kind="forwarded" if entry.mail else entry.kind,
+            kind="forwarded" if entry.layer is Layer.RAW else entry.kind,
             voice=Voice.OUTSIDE,
             source_id=entry.source_id and f"{mail.source_id}/{entry.source_id}",
             thread=mail.thread,

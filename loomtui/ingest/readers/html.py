@@ -15,6 +15,8 @@ _CHARSET = re.compile(rb"""(?:charset|encoding)\s*=\s*["']?([\w-]+)""", re.IGNOR
 
 
 def read(document: Document) -> Found:
+    if document.path.name == "chat.html" and document.json_beside("user.json"):
+        return iter(())  # A ChatGPT export holds its conversations twice, and this copy is all script.
     data = document.content(limits.TEXT)
     require_text(data[:8192])
     declared = _CHARSET.search(data[:4096])

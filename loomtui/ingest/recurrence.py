@@ -1,0 +1,60 @@
+"""Which occurrences of a repeating event are worth a record."""
+
+from collections.abc import Iterator
+from datetime import date, datetime, timedelta
+from itertools import islice
+from math import prod
+from typing import Any
+
+import recurring_ical_events
+from dateutil.rrule import rrulestr
+from icalendar import Calendar, Component, vRecur
+
+from loomtui.ingest.problems import Unreadable
+
+REACH = timedelta(days=366)  # either side of today
+FIRST = 100  # from the start of a series, however long ago
+
+
+def occurrences(series: list[Component], calendar_zone: str | None, now: datetime) -> Iterator[Component]:
+    """`series` is every component with one UID: the rule, and its moved or cancelled occurrences. May repeat one."""
+    calendar = Calendar()
+    if calendar_zone:
+        calendar["X-WR-TIMEZONE"] = calendar_zone
+    for component in series:
+        for rule in as_list(component.get("RRULE")):
+            _check(rule, component.decoded("DTSTART"), now)
+        calendar.add_component(component)
+    query = recurring_ical_events.of(calendar)
+    number = 0
+    for number, occurrence in enumerate(islice(query.all(), FIRST), 1):
+        if number > 1 and _day(occurrence.decoded("DTSTART")) > (now + REACH).date():
+            return
+        yield occurrence
+    if number == FIRST:
+        yield from query.between(now - REACH, now + REACH)
+
+
+def as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [] if value is None else [value]
+
+
+def _day(time: date) -> date:
+    return time.date() if isinstance(time, datetime) else time
+
+
+def _check(rule: object, start: date, now: datetime) -> None:
+    """Refuses the rules that would keep the library counting for minutes."""
+    if not isinstance(rule, vRecur) or "FREQ" not in rule:
+        raise Unreadable("has a repeat rule that cannot be read")
+    frequency = rule["FREQ"][0]
+    per_day = prod(len(rule.get(part, [0])) for part in ("BYHOUR", "BYMINUTE", "BYSECOND"))
+    if frequency in ("SECONDLY", "MINUTELY", "HOURLY") or per_day > 4:
+        raise Unreadable("repeats more often than the limit of four times a day")
+    if frequency != "YEARLY" and start.year < now.year - 100:
+        raise Unreadable("has repeated for more than the limit of 100 years")
+    # A rule such as "every 30 February" is tried until the year 9999, so try it first from just before then.
+    endless = vRecur({part: value for part, value in rule.items() if part.startswith("BY") or part == "FREQ"})
+    late = datetime.combine(_day(start).replace(year=9972), datetime.min.time())
+    if next(iter(rrulestr(endless.to_ical().decode(), dtstart=late)), None) is None:
+        raise Unreadable("has a repeat rule that never comes true")
