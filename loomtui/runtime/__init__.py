@@ -1,1 +1,1 @@
-"""Working context, runs, the gate, cards and the schedule."""
+"""The loop: working context, runs, the gate, actions, cards, goals and the schedule."""

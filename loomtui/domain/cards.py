@@ -1,0 +1,188 @@
+"""Cards: the places where loomtui stops for a person to decide."""
+
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta
+from enum import StrEnum
+
+from loomtui.domain.actions import Action, Receipt
+from loomtui.domain.plain import PRIVATE
+
+
+class CardStatus(StrEnum):
+    WAITING = "waiting"
+    SNOOZED = "snoozed"
+    FAILED = "failed"  # approved, but not done: it waits again, with its receipt
+    APPROVED = "approved"
+    SKIPPED = "skipped"
+    MUTED = "muted"
+    CLOSED = "closed"  # its cause went away
+
+
+WAITING = frozenset({CardStatus.WAITING, CardStatus.FAILED})
+OPEN = WAITING | {CardStatus.SNOOZED, CardStatus.MUTED}
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    """One of several things that Approve can do."""
+
+    label: str
+    action: Action | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Proposal:
+    """A card that is not stored yet. It cannot say what Approve will do: the host reads that off its action."""
+
+    title: str
+    why: str
+    type: str = "request"
+    cause: str | None = None  # makes one card, ever. By default, the type, title and action together.
+    evidence: tuple[str, ...] = ()  # ids of records and claims
+    action: Action | None = None  # with neither this nor choices, Approve only acknowledges
+    choices: tuple[Choice, ...] = ()  # in place of `action`; the first is the default
+    due: datetime | None = None
+    priority: int = 2  # before its due date and goal are counted
+    goal: str | None = None
+    task: str | None = None  # moves on when the action is done
+    sender: str | None = None  # whom it is grouped and muted by
+    since: datetime | None = None  # when its cause arose
+    series: str | None = None  # a newer cause updates the open card of its series, as in a mail thread
+
+    @property
+    def actions(self) -> list[Action]:
+        return [action for action in (self.action, *(choice.action for choice in self.choices)) if action]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Card:
+    id: str
+    type: str
+    title: str
+    status: CardStatus
+    priority: int  # 0 is the most urgent
+    due: datetime | None
+    why: str
+    evidence: tuple[str, ...]
+    action: Action | None  # exactly what Approve does, the draft included
+    draft: str | None
+    stale: bool  # its evidence changed after it was made; look at it again before approving
+    will: str  # the action in words
+    digest: str  # pass it back with an approval, to bind that to what was shown
+    choices: tuple[Choice, ...] = ()
+    explicit: bool = False  # changes a goal, a core decision or authority: never approved in bulk
+    overdue: bool = False
+    goal: str | None = None
+    sender: str | None = None
+    proposer: str = ""
+    drafter: str | None = None  # "user", or a model's name; none for the draft that it came with
+    group: str | None = None  # the card that it is folded into
+    run: str | None = None
+    created: datetime
+    changed: datetime
+    until: datetime | None = None  # when a snoozed card returns, or an approved one leaves its undo window
+    pending: bool = False  # approved, with no receipt yet
+    note: str | None = None  # why it was skipped or closed
+    receipt: Receipt | None = None
+    proposal: Proposal = field(metadata=PRIVATE)
+    grounds: str = field(default="", metadata=PRIVATE)  # a hash of its evidence as last seen
+
+    @property
+    def open(self) -> bool:
+        return self.status in OPEN
+
+    @property
+    def standing(self) -> str:
+        """Where it stands, in a word. An action is called done only on a receipt that verifies it."""
+        if self.status is CardStatus.APPROVED and (self.pending or self.receipt):
+            return self.receipt.outcome if self.receipt else "pending"
+        return "stale" if self.stale and self.status is CardStatus.WAITING else self.status
+
+    @property
+    def urgency(self) -> tuple[bool, int, float, int]:
+        """Sorts the most urgent first."""
+        return not self.overdue, self.priority, self.due.timestamp() if self.due else float("inf"), int(self.id[1:])
+
+
+def priority_of(proposal: Proposal, now: datetime) -> int:
+    """P0 is overdue or due today. Serving a goal raises any other card one step, and so at most to P1."""
+    if proposal.due and proposal.due.astimezone(now.tzinfo).date() <= now.date():
+        return 0
+    if proposal.due and proposal.due - now <= timedelta(days=3):
+        return 1
+    return min(3, max(1, proposal.priority - bool(proposal.goal)))
+
+
+def is_overdue(due: datetime | None, now: datetime) -> bool:
+    """A date without an hour is stored as midnight, and lasts the whole day."""
+    if due is None:
+        return False
+    due = due.astimezone(now.tzinfo)
+    return due.date() < now.date() if (due.hour, due.minute) == (0, 0) else due < now
+
+
+def with_draft(action: Action | None, draft: str | None) -> Action | None:
+    if action is None or draft is None or "body" not in action.payload:
+        return action
+    return replace(action, payload=action.payload | {"body": draft})
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Signal:
+    """Something new since the last tick, for a strategy to judge."""
+
+    id: str  # of the record or claim
+    kind: str  # a record's kind, such as "mail", or "claim"
+    what: str  # "added", or what happened to a claim, such as "superseded"
+    text: str
+    title: str | None = None
+    author: str | None = None
+    source: str | None = None
+    time: datetime | None = None
+    local_only: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Ruling:
+    """One of the user's gestures on a card."""
+
+    card: str
+    what: str  # approve, edit, later or skip
+    channel: str  # app, command or script; "authority" where a level that the user set approved it
+    time: datetime
+    undone: bool = False
+    number: int = field(default=0, metadata=PRIVATE)
+    before: str = field(default="", metadata=PRIVATE)  # JSON: what undoing it restores
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    """A record or claim as a card or a task shows it."""
+
+    id: str
+    label: str  # a record's kind, or a claim's basis and status
+    text: str
+    author: str | None
+    time: datetime
+    source: str
+    bearing: str | None = None  # supports, weakens or revises
+
+
+@dataclass(frozen=True, slots=True)
+class Version:
+    """One version of a draft or a plan."""
+
+    number: int
+    text: str
+    author: str
+    time: datetime
+    evidence: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Mute:
+    """Keeps cards out of the list. They are still made, so lifting it loses nothing."""
+
+    field: str  # "sender" or "type"
+    value: str
+    since: datetime

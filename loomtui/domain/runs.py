@@ -1,0 +1,14 @@
+"""A chat turn, a tick, a brief and another agent's request are all runs. Only the trigger differs."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+
+@dataclass(frozen=True, slots=True)
+class Run:
+    id: str
+    trigger: str
+    actor: str
+    started: datetime
+    dry: bool = False  # it may read, and nothing more
+    outcome: str | None = None  # done, failed or stopped; none while it runs, or if its process died

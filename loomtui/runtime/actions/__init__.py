@@ -1,0 +1,1 @@
+"""Actions that passed the gate: intent, act, verify, receipt, write back."""

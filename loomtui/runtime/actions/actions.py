@@ -1,0 +1,162 @@
+"""Act, verify, write back. The intent is on disk before anything is tried, and no try is repeated blindly."""
+
+import asyncio
+import secrets
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from loomtui.domain.actions import Action, Actor, Effect, Outcome, Receipt
+from loomtui.domain.authority import CLASSES
+from loomtui.domain.errors import LoomError, Refused
+from loomtui.domain.runs import Run
+from loomtui.runtime import locks
+from loomtui.runtime.actions.actors import Actors, Reversible
+from loomtui.runtime.actions.write_back import write_back
+from loomtui.runtime.gate import Decision
+from loomtui.store import intents
+from loomtui.store.db import to_json
+from loomtui.store.intents import Intent
+
+if TYPE_CHECKING:
+    from loomtui.runtime.runtime import Runtime
+
+_CLOSING_SECONDS = 10  # how long quitting waits for an action that has begun
+_TRY_AGAIN = "Put the cause right, then approve it again."
+_LOOK_FIRST = "Check at the other end whether it arrived before you do it again."
+
+
+class Actions:
+    def __init__(self, runtime: "Runtime") -> None:
+        self._runtime = runtime
+        self._store = runtime.store
+        self.actors = Actors(runtime)
+        self._tasks: dict[int, asyncio.Task[None]] = {}
+        self._sleeping: set[int] = set()
+
+    async def perform(self, action: Action, run: Run) -> Receipt:
+        """For what the gate lets through at once."""
+        if CLASSES[action.kind].effect is Effect.READ:
+            return await self._try(action, secrets.token_hex(16))
+        now = self._runtime.settings.clock.now()
+        number = await self._store.write(intents.add, action, now, run=run.id)
+        await asyncio.shield(self.start(number))
+        async for _ in self._store.changes():  # Another process may have got to it first.
+            intent = await self._store.read(intents.find, number)
+            if intent is None or intent.receipt:
+                break
+        return (intent and intent.receipt) or Receipt(Outcome.UNVERIFIED, "It was forgotten before it was checked.")
+
+    def start(self, number: int) -> asyncio.Task[None]:
+        """Carry out an intent in the background, once its undo window has passed."""
+        if number not in self._tasks:
+            task = self._tasks[number] = asyncio.create_task(self._carry_out(number))
+            task.add_done_callback(lambda _: self._ended(number))
+        return self._tasks[number]
+
+    async def resume(self) -> list[asyncio.Task[None]]:
+        """Pick up what is queued, and what a process that died left half done."""
+        return [self.start(intent.number) for intent in await self._store.read(intents.unfinished)]
+
+    async def take_back(self, intent: Intent) -> bool:
+        """Reverts a finished action, or says why that cannot be done. False if it has not begun."""
+        action = intent.action
+        if CLASSES[action.kind].effect is Effect.OUTBOUND:
+            if intent.state == intents.QUEUED:
+                return False
+            raise Refused("Too late: its undo window has passed, and it has gone out.")
+        await asyncio.shield(self.start(intent.number))  # It has no window, so it may be under way.
+        intent = await self._store.read(intents.find, intent.number) or intent
+        if (receipt := intent.receipt) is None:
+            raise Refused("Too late: it is being done right now.")
+        if intent.snapshot and isinstance(actor := self.actors.of(action), Reversible):
+            await actor.revert(action, msgspec.json.decode(intent.snapshot))
+        elif receipt.reference and Path(receipt.reference).parent == self._runtime.settings.paths.drafts:
+            await asyncio.to_thread(Path(receipt.reference).unlink, missing_ok=True)
+        return True
+
+    async def close(self) -> None:
+        """What still waits out its undo window stays queued for the next process."""
+        for number in self._sleeping:
+            self._tasks[number].cancel()
+        if tasks := list(self._tasks.values()):
+            for task in (await asyncio.wait(tasks, timeout=_CLOSING_SECONDS))[1]:
+                task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)
+        await self.actors.close()
+
+    def _ended(self, number: int) -> None:
+        with suppress(asyncio.CancelledError):
+            self._tasks.pop(number).exception()  # Only the store can have failed, and the intent is still in it.
+
+    async def _carry_out(self, number: int) -> None:
+        clock = self._runtime.settings.clock
+        if (intent := await self._store.read(intents.find, number)) is None:
+            return
+        if not clock.stopped and (wait := intent.not_before.timestamp() - clock.now().timestamp()) > 0:
+            self._sleeping.add(number)
+            try:
+                await asyncio.sleep(wait)
+            finally:
+                self._sleeping.discard(number)
+        path = locks.lock_file(self._runtime.settings.paths, f"action-{number}")
+        with locks.attempt(path) as mine:
+            if not mine:
+                return
+            intent = await self._store.read(intents.find, number)
+            if intent and intent.state in (intents.QUEUED, intents.ACTING):
+                snapshot = await self._snapshot(intent.action)
+                if await self._store.write(intents.begin, number, snapshot):
+                    cut_off = intent.state == intents.ACTING
+                    receipt = await self._try(intent.action, intent.key, tried=intent.tried, cut_off=cut_off)
+                    await self._store.write(write_back, intent, receipt, self._runtime.settings.config.loop)
+            path.unlink(missing_ok=True)  # Safe: whoever locks it next finds the intent finished.
+
+    async def _snapshot(self, action: Action) -> str | None:
+        with suppress(Exception):  # Acting meets the same fault, and puts it in the receipt.
+            if isinstance(actor := self.actors.of(action), Reversible):
+                return to_json(await actor.snapshot(action))
+        return None
+
+    async def _try(self, action: Action, key: str, *, tried: bool = False, cut_off: bool = False) -> Receipt:
+        """`tried`: this key was used before. `cut_off`: by a process that died, so nobody knows how that ended."""
+        try:
+            receipt = await self._act_once(self.actors.of(action), action, key, tried=tried, cut_off=cut_off)
+        except LoomError as error:
+            receipt = Receipt(Outcome.FAILED, str(error))
+        except Exception as error:
+            detail = f"It broke off with an unexpected {type(error).__name__}, and may have been done in part."
+            receipt = Receipt(Outcome.FAILED, detail, _LOOK_FIRST)
+        recovery = receipt.recovery or (_TRY_AGAIN if receipt.outcome is Outcome.FAILED else None)
+        return replace(receipt, recovery=recovery, time=self._runtime.settings.clock.now())
+
+    async def _act_once(self, actor: Actor, action: Action, key: str, *, tried: bool, cut_off: bool) -> Receipt:
+        if tried:
+            found = await _verify(actor, action, key)
+            if found.outcome is Outcome.VERIFIED:
+                return found
+            if found.outcome is Outcome.UNVERIFIED and cut_off:
+                detail = f"An earlier try was cut off and may have got through, so it was not repeated. {found.detail}"
+                return Receipt(Outcome.UNVERIFIED, detail, _LOOK_FIRST)
+        # Authority may have been lowered during the undo window.
+        if (verdict := await self._runtime.gate.check(action)).decision is Decision.REFUSE:
+            raise Refused(verdict.reason)
+        answer = await actor.act(action, key)
+        if answer.outcome is not Outcome.UNVERIFIED:
+            return answer
+        found = await _verify(actor, action, key)
+        # The other side took it, so not finding it yet proves no failure, and must not invite a second try.
+        outcome = Outcome.VERIFIED if found.outcome is Outcome.VERIFIED else Outcome.UNVERIFIED
+        detail = answer.detail if found.detail == answer.detail else f"{answer.detail} {found.detail}".strip()
+        recovery = found.recovery if outcome is Outcome.VERIFIED else answer.recovery or _LOOK_FIRST
+        return Receipt(outcome, detail, recovery, answer.reference or found.reference, answer.result or found.result)
+
+
+async def _verify(actor: Actor, action: Action, key: str) -> Receipt:
+    try:
+        return await actor.verify(action, key)
+    except LoomError as error:
+        return Receipt(Outcome.UNVERIFIED, f"The result could not be read back. {error}")

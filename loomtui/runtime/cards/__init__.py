@@ -1,0 +1,1 @@
+"""Cards: how they are made, kept true and ruled on."""

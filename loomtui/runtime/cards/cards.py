@@ -1,0 +1,203 @@
+"""The cards service. Whatever reads or rules on a card first brings it up to date, whoever changed its cause."""
+
+import asyncio
+import builtins
+from contextlib import suppress
+from dataclasses import replace
+from datetime import datetime, timedelta
+from typing import TYPE_CHECKING
+
+from loomtui.domain.cards import Card, CardStatus, Evidence, Proposal, Ruling, Version
+from loomtui.domain.errors import BadInput, Refused
+from loomtui.domain.ids import IdKind
+from loomtui.domain.runs import Run
+from loomtui.runtime.cards import evidence, filing, rulings, upkeep
+from loomtui.runtime.cards.watchers.table import WATCHERS
+from loomtui.runtime.cards.watchers.watcher import Scope
+from loomtui.runtime.gate import Decision
+from loomtui.store import cards, claims, intents, records, versions, watching
+from loomtui.store.db import Db, to_json
+
+if TYPE_CHECKING:
+    from loomtui.runtime.runtime import Runtime
+
+_MAX_PROPOSAL = 1_000_000
+_RESERVED = {upkeep.GROUP, *(watcher.name for watcher in WATCHERS)}
+
+
+class Cards:
+    """`channel` says where a ruling was made: app, command or script. It goes in the audit log."""
+
+    def __init__(self, runtime: "Runtime") -> None:
+        self._runtime = runtime
+        self._store = runtime.store
+        self._settings = runtime.settings
+        self._checked: object = None
+
+    async def refresh(self, run: Run | None = None) -> builtins.list[Proposal]:
+        """With a tick's `run`, it also looks for new mail and events. Returns the proposals that are new."""
+        await self._runtime.memory.claims.catch_up()
+        scope = Scope(self._runtime, ticking=run is not None, run=run and run.id)
+        if run and run.dry:
+            return await self._store.read(lambda db: [s.makes for s in upkeep.due(db, WATCHERS, scope) if s.makes])
+        if not await self._store.read(self._behind, scope):
+            return []
+        return await self._store.write(_catch_up, scope)
+
+    async def list(self, *, every_status: bool = False) -> builtins.list[Card]:
+        """The waiting cards, most urgent first; with `every_status`, then all the others."""
+        await self.refresh()
+        return await self._store.read(_everything if every_status else upkeep.waiting)
+
+    async def history(self, limit: int = 200) -> builtins.list[Card]:
+        """Ruled, snoozed, muted and closed cards, the latest first."""
+        await self.refresh()
+        return await self._store.read(cards.history, limit)
+
+    async def pending(self) -> builtins.list[Card]:
+        """Approved, and not done yet. Quitting should warn of these."""
+        ids = [intent.card for intent in await self._store.read(intents.unfinished) if intent.card]
+        return [await self._store.read(cards.get, id) for id in ids]
+
+    async def get(self, id: str) -> Card:
+        await self.refresh()
+        return await self._store.read(cards.get, id)
+
+    async def look(self, id: str, seen: str | None = None) -> Card:
+        """`get`, for showing it to the user in full. A stale card can be approved after this."""
+        card = await self.get(id)
+        if card.stale and seen in (None, card.digest):
+            await self._store.write(_looked_at, card)
+        return card
+
+    async def evidence(self, card: Card) -> builtins.list[Evidence]:
+        return await self._store.read(evidence.look_up, card.evidence[:50])
+
+    async def drafts(self, id: str) -> builtins.list[Version]:
+        return await self._store.read(versions.of, id)
+
+    async def rulings(self, id: str) -> builtins.list[Ruling]:
+        return await self._store.read(cards.rulings_of, id)
+
+    async def propose(self, proposal: Proposal, *, run: Run | None = None, proposer: str = "script") -> Card | None:
+        """The card for this cause, new or not; none if it was forgotten. Anyone may propose: it grants nothing."""
+        if run and run.dry:
+            raise Refused("This is a dry run, which makes no cards.")
+        if not proposal.title.strip() or len(to_json(proposal)) > _MAX_PROPOSAL:
+            raise BadInput(f"A card needs a title, and holds at most {_MAX_PROPOSAL:,} characters.")
+        proposer = f"{proposer} (outside)" if proposer in _RESERVED else proposer
+        return await self._store.write(self._file, filing.tidied(proposal), proposer, run and run.id)
+
+    async def approve(
+        self, id: str, *, choice: int | None = None, seen: str | None = None, channel: str = "script", wait: bool = True
+    ) -> Card:
+        """`seen` is the digest of the card as it was shown. With `wait`, returns once there is a receipt."""
+        await self.refresh()
+        window = timedelta(seconds=0 if self._settings.clock.stopped else self._settings.config.loop.undo_seconds)
+        gate = self._runtime.gate
+        intent = await self._store.write(
+            rulings.approve, id, gate, choice=choice, seen=seen, window=window, channel=channel
+        )
+        if intent:
+            acting = self._runtime.actions.start(intent)
+            if wait:
+                await asyncio.shield(acting)
+                return await self._until(id, ruled=False)
+        return await self._store.read(cards.get, id)
+
+    async def edit(self, id: str, text: str, *, channel: str = "script") -> Card:
+        """Replaces the draft. The card still waits for approval."""
+        await self.refresh()
+        await self._store.write(rulings.edit, id, text, channel)
+        return await self._store.read(cards.get, id)
+
+    async def later(self, id: str, until: datetime, *, channel: str = "script") -> Card:
+        await self.refresh()
+        await self._store.write(rulings.later, id, until, channel)
+        return await self._store.read(cards.get, id)
+
+    async def skip(
+        self, id: str, reason: str | None = None, *, corrects: str | None = None, channel: str = "script"
+    ) -> Card:
+        await self.refresh()
+        author = self._settings.config.me.name or None
+        await self._store.write(rulings.skip, id, reason=reason, corrects=corrects, author=author, channel=channel)
+        return await self._store.read(cards.get, id)
+
+    async def undo(self, id: str, *, channel: str = "script") -> Card:
+        """Takes back the card's last ruling, and whatever it changed inside loomtui."""
+        ruling = await self._store.read(rulings.last, id)
+        card = await self._store.read(cards.get, id)
+        intent = await self._store.read(intents.of_card, id)
+        reverted = False
+        if card.status is CardStatus.APPROVED and intent and intent.state != intents.UNDONE:
+            reverted = await self._runtime.actions.take_back(intent)
+        await self._store.write(rulings.undo, ruling, channel, reverted=reverted)
+        return await self.get(id)
+
+    async def withdraw(self, id: str, reason: str) -> None:
+        """For a proposer that no longer waits for its answer."""
+
+        def close_if_open(db: Db) -> None:
+            if (card := cards.find(db, id)) and card.open:
+                upkeep.close(db, id, reason)
+
+        await self._store.write(close_if_open)
+
+    async def wait(self, id: str) -> Card:
+        """Returns once the card no longer waits, and any action of it has a receipt. Snoozing ends the wait too."""
+        return await self._until(id, ruled=True)
+
+    async def _until(self, id: str, *, ruled: bool) -> Card:
+        while True:
+            with suppress(TimeoutError):
+                # The process that was acting may have died, which no commit announces.
+                async with asyncio.timeout(5):
+                    async for _ in self._store.changes():
+                        card = await self._store.read(cards.get, id)
+                        if not card.pending and not (ruled and card.status is CardStatus.WAITING):
+                            return card
+            await self._runtime.actions.resume()
+
+    def _behind(self, db: Db, scope: Scope) -> bool:
+        state = (watching.marks(db), db.now.timestamp() // 30, scope.config)
+        if state == self._checked and not scope.ticking:
+            return False
+        behind = any(upkeep.due(db, WATCHERS, scope))
+        self._checked = None if behind else state
+        return behind
+
+    def _file(self, db: Db, proposal: Proposal, proposer: str, run: str | None) -> Card | None:
+        for action in proposal.actions:
+            if (verdict := self._runtime.gate.decide(db, action)).decision is Decision.REFUSE:
+                raise Refused(verdict.reason)
+        real = claims.many(db, filter(IdKind.CLAIM.owns, proposal.evidence)).keys()
+        real |= records.many(db, filter(IdKind.RECORD.owns, proposal.evidence)).keys()
+        cited = tuple(id for id in proposal.evidence if id in real)
+        # Each proposer has causes of its own, so that none can use up another's.
+        cause = f"{proposer}: {proposal.cause}"
+        if cards.cause_known(db, cause):
+            return cards.of_cause(db, cause)
+        proposal = replace(proposal, cause=cause, evidence=cited, goal=watching.goal_served(db, cited))
+        if not cited and filing.changes_core(proposal) and proposer != "loomtui":
+            raise Refused("A change to goals, decisions or authority must name its evidence.")
+        return cards.get(db, filing.file(db, proposal, proposer, run))
+
+
+def _catch_up(db: Db, scope: Scope) -> list[Proposal]:
+    made = []
+    for step in upkeep.due(db, WATCHERS, scope):
+        step.apply(db)
+        if step.makes:
+            made.append(step.makes)
+    return made
+
+
+def _everything(db: Db) -> list[Card]:
+    first = {card.id: card for card in upkeep.waiting(db)}
+    return [*first.values(), *(card for card in cards.having(db, CardStatus) if card.id not in first)]
+
+
+def _looked_at(db: Db, shown: Card) -> None:
+    if cards.get(db, shown.id).digest == shown.digest:
+        cards.update(db, shown.id, stale=False)

@@ -1,0 +1,35 @@
+"""Looks up what a card or a task cites. Cards hold only ids, so what is shown is never an old copy."""
+
+from collections.abc import Sequence
+
+from loomtui.domain.cards import Evidence
+from loomtui.domain.claims import Claim, Relation
+from loomtui.domain.ids import IdKind
+from loomtui.domain.records import Record
+from loomtui.store import claims, records
+from loomtui.store.db import Db
+
+
+def look_up(db: Db, ids: Sequence[str]) -> list[Evidence]:
+    found = claims.many(db, filter(IdKind.CLAIM.owns, ids))
+    quoted = [claim.sources[0].record for claim in found.values() if claim.sources]
+    sources = records.many(db, [*filter(IdKind.RECORD.owns, ids), *quoted])
+    links = claims.links(db, ids[0]) if ids and ids[0] in found else []
+    bearings = {link.claim: link.relation for link in links if link.relation is not Relation.DEPENDS_ON}
+    return [
+        _of_claim(found[id], sources, bearings.get(id)) if id in found else _of_record(sources[id])
+        for id in ids
+        if id in found or id in sources
+    ]
+
+
+def _of_claim(claim: Claim, sources: dict[str, Record], bearing: Relation | None) -> Evidence:
+    label = ", ".join(filter(None, [claim.kind, claim.basis, claim.remark]))
+    record = sources[claim.sources[0].record] if claim.sources else None
+    source = "" if record is None or record.kind == "statement" else f"{record.id} {record.title or record.source}"
+    return Evidence(claim.id, label, claim.text, claim.author, claim.valid_from, source, bearing)
+
+
+def _of_record(record: Record) -> Evidence:
+    label = record.kind + (", since changed" if record.retired and record.kind != "statement" else "")
+    return Evidence(record.id, label, record.text, record.author, record.when, record.source)

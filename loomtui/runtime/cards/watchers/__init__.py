@@ -1,0 +1,1 @@
+"""Watchers: each turns one kind of cause into proposals. `table.py` lists them."""

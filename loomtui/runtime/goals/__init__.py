@@ -1,0 +1,1 @@
+"""Goals, the frontier of tasks, and planning."""

@@ -1,0 +1,160 @@
+"""Cards, their causes and their rulings."""
+
+from collections.abc import Iterable
+from datetime import datetime
+
+from loomtui.domain.actions import Receipt
+from loomtui.domain.authority import will
+from loomtui.domain.cards import OPEN, Card, CardStatus, Proposal, Ruling, is_overdue, priority_of, with_draft
+from loomtui.domain.ids import IdKind
+from loomtui.store.db import EACH, Db, Row, from_json, to_json
+
+_id, _number = IdKind.CARD.of, IdKind.CARD.number
+_SELECT = """
+    SELECT c.id, c.status, c.proposer, c.run, c.proposal, c.grounds, c.explicit, c.stale, c.choice, c.parent, c.created,
+           c.changed, c.until, c.note, v.text, v.author, v.evidence, i.state, i.receipt
+    FROM cards c
+    LEFT JOIN versions v ON v.id = (SELECT max(id) FROM versions WHERE card = c.id)
+    LEFT JOIN intents i ON i.id = (SELECT max(id) FROM intents WHERE card = c.id)"""
+
+
+def _card(db: Db, row: Row, now: datetime) -> Card:
+    proposal = from_json(row[4], Proposal)
+    offered = proposal.choices[row[8]].action if row[8] < len(proposal.choices) else proposal.action
+    action = with_draft(offered, row[14])
+    body = action.payload.get("body") if action else None
+    return Card(
+        id=_id(row[0]),
+        type=proposal.type,
+        title=proposal.title,
+        status=CardStatus(row[1]),
+        priority=priority_of(proposal, now),
+        due=proposal.due,
+        why=proposal.why,
+        evidence=tuple(dict.fromkeys((*proposal.evidence, *(row[16] or "").split()))),
+        action=action,
+        draft=None if body is None else str(body),
+        stale=bool(row[7]),
+        will="list these cards one by one" if row[2] == "group" else will(action),
+        digest=db.keyed_hash(row[0], proposal.actions, row[14], row[5]).hex(),
+        choices=proposal.choices,
+        explicit=bool(row[6]),
+        overdue=is_overdue(proposal.due, now),
+        goal=proposal.goal,
+        sender=proposal.sender,
+        proposer=row[2],
+        drafter=row[15],
+        group=row[9] and _id(row[9]),
+        run=row[3],
+        created=db.time(row[10]),
+        changed=db.time(row[11]),
+        until=db.time(row[12]),
+        pending=row[17] in ("queued", "acting"),
+        note=row[13],
+        receipt=from_json(row[18], Receipt) if row[17] == "finished" else None,
+        proposal=proposal,
+        grounds=row[5],
+    )
+
+
+def _select(db: Db, where: str, *values: object) -> list[Card]:
+    now = db.now
+    return [_card(db, row, now) for row in db.rows(f"{_SELECT} WHERE {where}", *values)]
+
+
+def find(db: Db, id: str) -> Card | None:
+    return next(iter(_select(db, "c.id = ?", _number(id))), None)
+
+
+def get(db: Db, id: str) -> Card:
+    if card := find(db, id):
+        return card
+    raise IdKind.CARD.missing(id)
+
+
+def having(db: Db, statuses: Iterable[CardStatus] = OPEN) -> list[Card]:
+    return _select(db, f"c.status IN {EACH} ORDER BY c.id", to_json(list(statuses)))
+
+
+def members(db: Db, group: str) -> list[Card]:
+    return _select(db, "c.parent = ? ORDER BY c.id", _number(group))
+
+
+def history(db: Db, limit: int = -1, since: datetime | None = None) -> list[Card]:
+    """The cards that no longer wait, the one last changed first."""
+    return _select(
+        db,
+        """c.status NOT IN ('waiting', 'failed') AND c.changed >= coalesce(?, 0)
+           ORDER BY c.changed DESC, (SELECT max(id) FROM rulings WHERE card = c.id) DESC, c.id DESC LIMIT ?""",
+        since,
+        limit,
+    )
+
+
+def insert(db: Db, proposal: Proposal, **columns: object) -> str:
+    return _id(db.insert("cards", proposal=to_json(proposal), created=db.now, changed=db.now, **columns))
+
+
+def update(db: Db, id: str, **columns: object) -> None:
+    if "proposal" in columns:
+        columns["proposal"] = to_json(columns["proposal"])
+    if isinstance(parent := columns.get("parent"), str):
+        columns["parent"] = _number(parent)
+    if "status" in columns:
+        columns["changed"] = db.now
+    db.update("cards", _number(id), **columns)
+
+
+def cause_known(db: Db, cause: str) -> bool:
+    return bool(db.value("SELECT 1 FROM causes WHERE hash = ?", db.keyed_hash("cause", cause)))
+
+
+def of_cause(db: Db, cause: str) -> Card | None:
+    found = _select(db, "c.id = (SELECT card FROM causes WHERE hash = ?)", db.keyed_hash("cause", cause))
+    return found[0] if found else None
+
+
+def add_cause(db: Db, cause: str, card: str | None = None) -> None:
+    db.run("INSERT OR IGNORE INTO causes VALUES (?, ?)", db.keyed_hash("cause", cause), card and _number(card))
+
+
+def add_ruling(db: Db, card: str, what: str, channel: str, before: object) -> None:
+    db.insert("rulings", card=_number(card), what=what, channel=channel, time=db.now, before=to_json(before))
+
+
+def _rulings(db: Db, where: str, *values: object) -> list[Ruling]:
+    rows = db.stream(f"SELECT card, what, channel, time, undone, id, before FROM rulings WHERE {where}", *values)
+    return [Ruling(_id(r[0]), r[1], r[2], db.time(r[3]), bool(r[4]), r[5], r[6]) for r in rows]
+
+
+def rulings_of(db: Db, card: str) -> list[Ruling]:
+    return _rulings(db, "card = ? ORDER BY id", _number(card))
+
+
+def rulings_since(db: Db, time: datetime) -> list[Ruling]:
+    """Those that stand, oldest first."""
+    return _rulings(db, "time >= ? AND NOT undone ORDER BY id", time)
+
+
+def mark_undone(db: Db, ruling: Ruling) -> None:
+    db.update("rulings", ruling.number, undone=True)
+
+
+def edited(db: Db, limit: int) -> list[Card]:
+    """The latest approved cards whose draft the user rewrote."""
+    return _select(db, "c.status = 'approved' AND v.author = 'user' ORDER BY c.changed DESC, c.id DESC LIMIT ?", limit)
+
+
+def count(db: Db, statuses: Iterable[CardStatus]) -> int:
+    return int(db.value(f"SELECT count(*) FROM cards WHERE status IN {EACH}", to_json(list(statuses))))
+
+
+def of_proposer(db: Db, proposer: str) -> list[Card]:
+    """Those that are open."""
+    return _select(db, f"c.status IN {EACH} AND c.proposer = ? ORDER BY c.id", to_json(list(OPEN)), proposer)
+
+
+def cited(db: Db, id: str) -> tuple[str, ...]:
+    """What its latest draft drew on."""
+    found = db.value("SELECT evidence FROM versions WHERE card = ? ORDER BY id DESC LIMIT 1", _number(id))
+    return tuple((found or "").split())

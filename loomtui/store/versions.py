@@ -1,0 +1,32 @@
+"""Drafts and plans, each with all its versions. A subject is a card's id or a claim's."""
+
+from collections.abc import Iterable
+
+from loomtui.domain.cards import Version
+from loomtui.domain.ids import IdKind
+from loomtui.domain.text import storable
+from loomtui.store.db import Db
+
+
+def _owner(subject: str) -> tuple[str, int]:
+    return (
+        ("card", IdKind.CARD.number(subject)) if IdKind.CARD.owns(subject) else ("claim", IdKind.CLAIM.number(subject))
+    )
+
+
+def add(db: Db, subject: str, text: str, author: str, evidence: Iterable[str] = ()) -> None:
+    column, number = _owner(subject)
+    cited = " ".join(dict.fromkeys(evidence))
+    db.insert("versions", **{column: number}, author=author, time=db.now, text=storable(text), evidence=cited)
+
+
+def of(db: Db, subject: str) -> list[Version]:
+    """Oldest first."""
+    column, number = _owner(subject)
+    rows = db.stream(f"SELECT text, author, time, evidence FROM versions WHERE {column} = ? ORDER BY id", number)
+    return [Version(n, r[0], r[1], db.time(r[2]), tuple(r[3].split())) for n, r in enumerate(rows, 1)]
+
+
+def drop_last(db: Db, subject: str) -> None:
+    column, number = _owner(subject)
+    db.run(f"DELETE FROM versions WHERE id = (SELECT max(id) FROM versions WHERE {column} = ?)", number)

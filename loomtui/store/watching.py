@@ -1,0 +1,116 @@
+"""What the loop looks for among claims and records. Each query has an index, since cards are checked often."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from typing import NamedTuple
+
+from loomtui.domain.claims import Claim, Relation
+from loomtui.domain.ids import IdKind
+from loomtui.domain.records import Record
+from loomtui.store import claims, records
+from loomtui.store.db import EACH, Db, to_json
+
+_CURRENT = "status IN ('active', 'disputed')"
+
+
+class Marks(NamedTuple):
+    """Counters that only rise. While all stand still, nothing has happened."""
+
+    records: int
+    events: int
+    audit: int
+    cards: int
+    versions: int
+
+
+def marks(db: Db) -> Marks:
+    found = dict(db.rows("SELECT name, seq FROM sqlite_sequence"))
+    return Marks(*(found.get(table, 0) for table in ("records", "claim_events", "audit", "cards", "versions")))
+
+
+def to_review(db: Db) -> list[Claim]:
+    return claims.select(db, "review_reason IS NOT NULL ORDER BY id")
+
+
+def due_before(db: Db, time: datetime) -> list[Claim]:
+    return claims.select(db, f"due <= ? AND +{_CURRENT} ORDER BY due", time)
+
+
+def hypotheses(db: Db) -> list[Claim]:
+    return claims.select(db, f"basis = 'hypothesis' AND {_CURRENT} ORDER BY id")
+
+
+def latest(db: Db, kinds: Iterable[str], limit: int, *, done: bool = False) -> list[Claim]:
+    """The current claims of these kinds, or the finished ones, newest first."""
+    status = "status = 'done'" if done else _CURRENT
+    order = "done_at" if done else "valid_from"
+    where = f"{status} AND kind IN {EACH} ORDER BY {order} DESC, id DESC LIMIT ?"
+    return claims.select(db, where, to_json(list(kinds)), limit)
+
+
+def evidence_on(db: Db, id: str) -> list[tuple[Relation, Claim]]:
+    """The standing claims that support, weaken or revise this one."""
+    links = [link for link in claims.links(db, id) if link.target == id and link.relation is not Relation.DEPENDS_ON]
+    found = claims.many(db, [link.claim for link in links])
+    return [(link.relation, found[link.claim]) for link in links if found[link.claim].status not in _GONE]
+
+
+_GONE = ("revoked", "superseded")
+
+
+def goal_served(db: Db, ids: Iterable[str]) -> str | None:
+    """The current goal that one of these claims, or a claim quoting one of these records, leads to."""
+    ids = list(ids)
+    number = db.value(
+        f"""WITH RECURSIVE above(id) AS (
+                SELECT value FROM json_each(?) UNION SELECT claim FROM quotes WHERE record IN {EACH}
+                UNION SELECT target FROM links JOIN above ON claim = above.id)
+            SELECT min(c.id) FROM above CROSS JOIN claims c ON c.id = above.id WHERE kind = 'goal' AND {_CURRENT}""",
+        claims.numbers(filter(IdKind.CLAIM.owns, ids)),
+        records.numbers(filter(IdKind.RECORD.owns, ids)),
+    )
+    return IdKind.CLAIM.of(number) if number else None
+
+
+def standings(db: Db, ids: Iterable[str]) -> list[tuple[object, ...]]:
+    """All about these claims and records that a card could have relied on."""
+    ids = list(ids)
+    return db.rows(
+        f"""SELECT -id, status, review_reason IS NOT NULL FROM claims WHERE id IN {EACH}
+            UNION ALL SELECT id, retired, 0 FROM records WHERE id IN {EACH} ORDER BY 1""",
+        claims.numbers(filter(IdKind.CLAIM.owns, ids)),
+        records.numbers(filter(IdKind.RECORD.owns, ids)),
+    )
+
+
+def mail_from(db: Db, addresses: Iterable[str], since: datetime) -> list[Record]:
+    return records.select(
+        db,
+        f"""r.id IN (SELECT id FROM records INDEXED BY records_mail_sender
+                     WHERE kind = 'mail' AND details ->> '$.mail.sender' IN {EACH} AND time >= ?) ORDER BY r.time""",
+        to_json([address.lower() for address in addresses]),
+        since,
+    )
+
+
+def personal_mail(db: Db, since: datetime) -> list[Record]:
+    where = (
+        "r.kind = 'mail' AND r.time >= ? AND NOT r.retired AND NOT r.details ->> '$.mail.bulk' ORDER BY r.time, r.id"
+    )
+    return records.select(db, where, since)
+
+
+def open_requests(db: Db) -> list[Record]:
+    return records.select(
+        db,
+        "r.id IN (SELECT id FROM records INDEXED BY records_requests WHERE details ->> '$.request.open') AND NOT r.retired",
+    )
+
+
+def events_between(db: Db, start: datetime, end: datetime) -> list[Record]:
+    where = "r.kind = 'event' AND r.time BETWEEN ? AND ? AND NOT r.retired ORDER BY r.time, r.id"
+    return records.select(db, where, start, end)
+
+
+def versions_of_event(db: Db, uid: str) -> list[Record]:
+    return records.select(db, "r.details ->> '$.event.uid' = ? AND NOT r.retired", uid)
