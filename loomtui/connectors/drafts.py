@@ -3,8 +3,8 @@
 import asyncio
 from pathlib import Path
 
-from loomtui.connectors.mail.compose import compose, message_id
-from loomtui.connectors.protocol import file_name, token
+from loomtui.connectors.mail.compose import compose
+from loomtui.connectors.protocol import file_name, message_id, token
 from loomtui.domain.actions import Action, Outcome, Receipt
 from loomtui.settings.paths import write_private
 from loomtui.settings.settings import Settings

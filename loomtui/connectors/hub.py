@@ -3,17 +3,17 @@
 import asyncio
 import re
 from collections import defaultdict
-from collections.abc import Awaitable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, TypeVar
+from typing import Any
 
 from loomtui.connectors import kinds
+from loomtui.connectors.acting import Acting, use
 from loomtui.connectors.credentials import Credentials, secret_name
 from loomtui.connectors.protocol import Connector
-from loomtui.connectors.syncing import Sync, Synced, failure, is_due, setup_of, source_of
-from loomtui.domain.actions import Action, Actor, Level, Outcome, Receipt
+from loomtui.connectors.syncing import Sync, Synced, is_due, setup_of, source_of
+from loomtui.domain.actions import Actor, Level
 from loomtui.domain.errors import BadInput, LoomError, NotFound
 from loomtui.domain.progress import Report, unreported
 from loomtui.memory.memory import Memory
@@ -21,8 +21,6 @@ from loomtui.settings.settings import Settings
 from loomtui.store import audit, connectors
 from loomtui.store.secrets import Secrets
 from loomtui.store.store import Store
-
-T = TypeVar("T")
 
 LADDER = {
     Level.OBSERVE: "only reads",
@@ -90,11 +88,11 @@ class Connectors:
         return min(able, key=lambda ranked: ranked[:2])[2] if able else None
 
     def actor(self, name: str) -> Actor:
-        return _Acting(self._build(name))
+        return Acting(self._build(name))
 
     async def test(self, name: str) -> str:
         connector = self._build(name)
-        return await _use(connector, connector.test())
+        return await use(connector, connector.test())
 
     def needs_secret(self, name: str, table: dict[str, Any]) -> bool:
         return self._build(name, table).needs_secret
@@ -106,7 +104,7 @@ class Connectors:
         if taken := [other for other in self._settings.config.connectors if secret_name(other) == secret_name(name)]:
             raise BadInput(f"There is already a connector {taken[0]}. Remove it first, or choose another name.")
         connector = self._build(name, table, secret)
-        found = await _use(connector, connector.test())
+        found = await use(connector, connector.test())
         if secret:
             await self._secrets.set(secret_name(name), secret)
         self._settings.update({f"connectors.{name}": table})
@@ -166,30 +164,3 @@ class Connectors:
 
     async def _audit(self, event: str, name: str, detail: dict[str, Any]) -> None:
         await self._store.write(lambda db: audit.append(db, db.now, event, "user", name, detail))
-
-
-@dataclass(frozen=True, slots=True)
-class _Acting:
-    """Holds any connector to the `Actor` contract: plain errors with no secret in them."""
-
-    connector: Connector[Any]
-
-    async def act(self, action: Action, key: str) -> Receipt:
-        if action.kind not in self.connector.actions:
-            raise LoomError(f"The connector {self.connector.name} is not set up for {action.kind}.")
-        return await _use(self.connector, self.connector.act(action, key))
-
-    async def verify(self, action: Action, key: str) -> Receipt:
-        try:
-            return await _use(self.connector, self.connector.verify(action, key))
-        except LoomError as error:
-            return Receipt(Outcome.UNVERIFIED, f"The result could not be read back. {error}")
-
-
-async def _use(connector: Connector[Any], call: Awaitable[T]) -> T:
-    try:
-        return await call
-    except Exception as error:
-        raise LoomError(failure(connector, error)) from None
-    finally:
-        await connector.close()

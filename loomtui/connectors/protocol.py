@@ -3,7 +3,7 @@
 import hashlib
 import re
 from abc import ABC, abstractmethod
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -61,6 +61,16 @@ class Batch:
     ended: Sequence[str] = ()  # source ids of events and requests that the source no longer lists
     files: Files | None = None  # stored before the cursor moves
 
+    @classmethod
+    def of(cls, found: Iterable[Entry | Problem], cursor: Cursor) -> "Batch":
+        everything = list(found)
+        entries = [one for one in everything if isinstance(one, Entry)]
+        return cls(entries, cursor, [one for one in everything if isinstance(one, Problem)])
+
+
+class Unanswered(LoomError):
+    """The request left but no answer came, so the action may or may not have been done."""
+
 
 class RateLimited(LoomError):
     def __init__(self, message: str, until: datetime) -> None:
@@ -110,13 +120,19 @@ class Connector(ABC, Generic[OptionsT]):
         """Read the world back: verified if it is there, failed if it surely is not, otherwise unverified."""
         return Receipt(Outcome.UNVERIFIED, f"The connector {self.name} cannot read the result back.")
 
-    async def close(self) -> None:  # noqa: B027 - most hold nothing open
+    async def close(self) -> None:
         """Let go of whatever is kept between polls."""
 
 
 def token(key: str) -> str:
     """An action's key in a form that is safe in a header, an address or a file name."""
     return hashlib.sha256(key.encode()).hexdigest()[:32]
+
+
+def message_id(key: str, sender: str) -> str:
+    """The same on every try of one action, so that its result can be looked for before it is done again."""
+    domain = sender.rpartition("@")[2]
+    return f"<{token(key)}@{domain if domain and domain.isascii() else 'loomtui.invalid'}>"
 
 
 def file_name(title: str) -> str:

@@ -7,9 +7,8 @@ from typing import Any
 
 import msgspec
 
-from loomtui.clients.failures import explain
+from loomtui.connectors.acting import failure
 from loomtui.connectors.protocol import Batch, Connector, RateLimited
-from loomtui.domain.errors import LoomError
 from loomtui.domain.progress import Progress, Report
 from loomtui.domain.records import Entry, Record
 from loomtui.domain.text import one_line
@@ -43,11 +42,6 @@ def setup_of(connector: Connector[Any]) -> object:
     """The settings that say what is read, and so what a cursor is good for."""
     options = msgspec.to_builtins(connector.options)
     return {key: value for key, value in options.items() if key not in ("trust", "every_minutes", "timeout")}
-
-
-def failure(connector: Connector[Any], error: Exception) -> str:
-    said = str(error) if isinstance(error, LoomError) else f"The connection failed: {explain(error)}."
-    return one_line(connector.credentials.hide(said), 600)
 
 
 def is_due(connector: Connector[Any], state: State, now: datetime) -> bool:

@@ -6,7 +6,7 @@ from email import policy
 from email.message import EmailMessage
 from email.utils import format_datetime, formataddr, parseaddr
 
-from loomtui.connectors.protocol import token
+from loomtui.connectors.protocol import message_id
 from loomtui.domain.actions import Action
 from loomtui.domain.errors import BadInput
 from loomtui.domain.text import one_line, storable
@@ -23,12 +23,6 @@ class _Policy(policy.EmailPolicy):  # type: ignore[type-arg]
         if name in ("References", "In-Reply-To"):
             return f"{name}: " + f"{self.linesep} ".join(value.split()) + self.linesep
         return super()._fold(name, value, refold_binary)  # type: ignore[misc, no-any-return]
-
-
-def message_id(key: str, sender: str) -> str:
-    """The same on every try of one action, so that a mail can be looked for before it is sent again."""
-    domain = sender.rpartition("@")[2]
-    return f"<{token(key)}@{domain if domain and domain.isascii() else 'loomtui.invalid'}>"
 
 
 def address(text: str) -> str:

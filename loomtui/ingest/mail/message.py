@@ -1,6 +1,7 @@
 """One mail as entries: its own words, then what it forwards, then its attachments."""
 
 import hashlib
+import re
 from dataclasses import replace
 from datetime import datetime
 from email import message_from_bytes
@@ -28,6 +29,11 @@ _SENT_FOLDERS = {"sent", "sent mail", "sent items", "sent messages", "sent-mail"
 def is_sent_folder(name: str) -> bool:
     """Also true of `.Sent`, `INBOX.Sent` and `[Gmail]/Sent Mail`."""
     return name.lower().removesuffix(".mbox").replace("/", ".").rpartition(".")[2] in _SENT_FOLDERS
+
+
+def is_discarded(maildir_name: str) -> bool:
+    """Whether a Maildir message is flagged as a draft or as deleted."""
+    return re.search(r"[:;!]2,[A-Z]*[DT]", maildir_name) is not None
 
 
 def read_mail(data: bytes, document: Document, *, sent: bool = False, received: datetime | None = None) -> Found:

@@ -1,0 +1,1 @@
+"""Calendars: CalDAV to read and write, or an ICS address to read."""

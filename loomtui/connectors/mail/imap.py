@@ -1,0 +1,142 @@
+"""Mail on an IMAP server. Folders are opened read-only and fetched with PEEK, so nothing is marked as read."""
+
+import ssl
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import UTC, date, datetime, timedelta
+from itertools import islice
+from typing import Any
+
+from imapclient import IMAPClient
+from imapclient.exceptions import IMAPClientError, LoginError
+
+from loomtui.clients.failures import explain
+from loomtui.connectors.credentials import require_loopback
+from loomtui.connectors.mail.mailbox import BATCH, Fetched, Role
+from loomtui.connectors.mail.options import Login, MailOptions, Server
+from loomtui.connectors.protocol import Cursor
+from loomtui.domain.errors import LoomError
+from loomtui.domain.text import count
+from loomtui.ingest import limits
+from loomtui.ingest.mail.message import is_sent_folder
+
+_BATCH_BYTES = 8 * limits.MB
+_FLAGS = {"sent": [rb"\Seen"], "drafts": [rb"\Seen", rb"\Draft"]}
+
+
+class Imap:
+    def __init__(self, options: MailOptions, login: Login, tls: ssl.SSLContext) -> None:
+        self._options = options
+        self._server = Server.at(options.imap, "imap")
+        self._login = login
+        self._tls = tls
+
+    def describe(self) -> str:
+        with self._connected() as client:
+            folders = self._folders(client)
+            sizes = [f"{name} ({count(_open(client, name)[b'EXISTS'], 'message')})" for name in folders]
+        missing = "" if any(folders.values()) else " No sent folder was found; name it in `sent_folder`."
+        return f"Logged in to {self._server} as {self._login.user}. Found {', '.join(sizes)}.{missing}"
+
+    def news(self, cursor: Cursor, now: datetime) -> Iterator[tuple[list[Fetched], Cursor]]:
+        since = cursor.get("since") or (now - timedelta(days=self._options.days)).date().isoformat()
+        places: dict[str, list[int]] = dict(cursor.get("folders", {}))
+        with self._connected() as client:
+            for folder, sent in self._folders(client).items():
+                validity = _open(client, folder)[b"UIDVALIDITY"]
+                known, last = places.get(folder, (None, 0))
+                # The server has numbered the folder anew. It is read again, and memory keeps each mail once.
+                last = last if known == validity else 0
+                found = client.search(["UID", f"{last + 1}:*", "SINCE", date.fromisoformat(since), "UNDELETED"])
+                # "n:*" includes the newest message even when that is below n.
+                for facts in _batches(client, sorted(uid for uid in found if uid > last)):
+                    places[folder] = [validity, max(facts)]
+                    yield _fetch(client, folder, facts, sent), {"since": since, "folders": dict(places)}
+        yield [], {"since": since, "folders": places}
+
+    def save(self, role: Role, data: bytes) -> None:
+        with self._connected() as client:
+            if not (folder := self._special(client, role)):
+                client.create_folder(folder := role.title())
+            client.append(folder, data, _FLAGS[role])
+
+    def holds(self, role: Role, message_id: str) -> bool:
+        with self._connected() as client:
+            if not (folder := self._special(client, role)):
+                return False
+            _open(client, folder)
+            return bool(client.search(["HEADER", "Message-ID", message_id]))
+
+    def _folders(self, client: IMAPClient) -> dict[str, bool]:
+        """The folders to read, and whether each is the sent folder."""
+        sent = self._special(client, "sent")
+        return ({sent: True} if sent else {}) | {name: False for name in self._options.folders if name != sent}
+
+    def _special(self, client: IMAPClient, role: Role) -> str | None:
+        if named := self._options.sent_folder if role == "sent" else self._options.drafts_folder:
+            return named
+        found: str | None = client.find_special_folder(f"\\{role.title()}".encode())
+        if not found and role == "sent":
+            found = next((str(name) for _, _, name in client.list_folders() if is_sent_folder(str(name))), None)
+        return found
+
+    @contextmanager
+    def _connected(self) -> Iterator[IMAPClient]:
+        server, login, client = self._server, self._login, None
+        if server.plain:
+            require_loopback(server.host)
+        try:
+            client = IMAPClient(
+                server.host, server.port, ssl=server.tls, ssl_context=self._tls, timeout=self._options.timeout
+            )
+            client.normalise_times = False
+            if not (server.tls or server.plain):
+                client.starttls(self._tls)
+            if login.is_token:
+                client.oauth2_login(login.user, login.secret)
+            elif f"{login.user}{login.secret}".isascii():
+                client.login(login.user, login.secret)
+            else:  # LOGIN takes only ASCII.
+                client.plain_login(login.user, login.secret)
+            yield client
+            with suppress(IMAPClientError, OSError):
+                client.logout()
+        except LoginError as error:
+            said = str(error).removeprefix("b'").rstrip("'.")
+            raise LoomError(f"The IMAP server {server} refused the login of {login.user}: {said}.") from None
+        except (IMAPClientError, OSError) as error:
+            raise LoomError(f"The IMAP server {server} failed: {explain(error)}.") from None
+        finally:
+            if client:
+                with suppress(OSError, ValueError):
+                    client.shutdown()
+
+
+def _open(client: IMAPClient, folder: str) -> Any:
+    return client.select_folder(folder, readonly=True)
+
+
+def _batches(client: IMAPClient, uids: list[int]) -> Iterator[dict[int, Any]]:
+    """Each message's size and time of arrival, in groups that are small enough to hold."""
+    remaining = iter(uids)
+    while group := list(islice(remaining, BATCH)):
+        batch: dict[int, Any] = {}
+        size = 0
+        for uid, facts in sorted(client.fetch(group, ["RFC822.SIZE", "INTERNALDATE"]).items()):
+            if batch and size + facts[b"RFC822.SIZE"] > _BATCH_BYTES:
+                yield batch
+                batch, size = {}, 0
+            batch[uid] = facts
+            size += facts[b"RFC822.SIZE"]
+        if batch:
+            yield batch
+
+
+def _fetch(client: IMAPClient, folder: str, facts: dict[int, Any], sent: bool) -> list[Fetched]:
+    whole = all(fact[b"RFC822.SIZE"] <= limits.MESSAGE for fact in facts.values())  # One that is not comes alone.
+    section = "" if whole else "HEADER"
+    return [
+        Fetched(f"{folder}, UID {uid}", data, sent, facts[uid][b"INTERNALDATE"].astimezone(UTC), whole)
+        for uid, parts in sorted(client.fetch(list(facts), [f"BODY.PEEK[{section}]"]).items())
+        if (data := parts.get(f"BODY[{section}]".encode()))  # It may have been deleted meanwhile.
+    ]
