@@ -176,10 +176,7 @@ def _connect(db: Db, id: str, statement: Statement) -> None:
         link(db, Link(id, Relation.DEPENDS_ON, target))
     for relation, target in statement.evidence_for:
         link(db, Link(id, relation, target))
-    for name in filter(folded, statement.people):
-        entities.mention(db, id, "person", storable(name).strip()[:200])
-    for name in filter(folded, statement.projects):
-        entities.mention(db, id, "project", storable(name).strip()[:200])
+    entities.mention_all(db, id, statement.people, statement.projects)
 
 
 def link(db: Db, link: Link) -> None:

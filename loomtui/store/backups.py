@@ -5,14 +5,29 @@ from pathlib import Path
 from typing import Any
 
 from loomtui.settings.paths import Paths, make_private_folder, replace_durably
-from loomtui.store import file
+from loomtui.store import file, meta
+from loomtui.store.db import Db
 from loomtui.store.errors import StoreError, plain_errors
+
+_MADE = "backups"
 
 
 def dated_path(paths: Paths, now: datetime, label: str = "") -> Path:
     stem = f"loom-{now.astimezone(UTC):%Y%m%d-%H%M%S}{label and '-'}{label}"
     names = (paths.backups / f"{stem}{f'-{n}' if n > 1 else ''}.db" for n in range(1, 10_000))
     return next(path for path in names if not path.exists())
+
+
+def note(db: Db, path: Path) -> None:
+    """Remember a backup or export, so that `forget` can say where its target survives."""
+    meta.put(db, _MADE, meta.get(db, _MADE, {}) | {str(path): db.now.timestamp()})
+
+
+def known(db: Db, paths: Paths) -> dict[Path, datetime]:
+    """The backups and exports that still exist, with when each was made."""
+    made = {path: path.stat().st_mtime for path in sorted(paths.backups.glob("*.db"))}
+    made |= {Path(name): at for name, at in meta.get(db, _MADE, {}).items()}
+    return {path: db.time(float(at)) for path, at in made.items() if path.exists()}
 
 
 def copy(connection: Any, key: bytes | None, target: Path) -> None:

@@ -6,7 +6,7 @@ from loomtui.domain.claims import Claim
 from loomtui.domain.entities import Entity, EntityKind
 from loomtui.domain.errors import NotFound
 from loomtui.domain.ids import IdKind
-from loomtui.domain.text import folded
+from loomtui.domain.text import folded, one_line
 from loomtui.store import claims
 from loomtui.store.db import EACH, Db, from_json
 
@@ -48,7 +48,21 @@ def claims_on(db: Db, id: str) -> list[Claim]:
     return claims.select(db, "id IN (SELECT claim FROM mentions WHERE entity = ?) ORDER BY valid_from, id", _number(id))
 
 
+def assign(db: Db, claim: str, people: Iterable[str], projects: Iterable[str]) -> None:
+    db.run("DELETE FROM mentions WHERE claim = ?", IdKind.CLAIM.number(claim))
+    mention_all(db, claim, people, projects)
+    drop_unmentioned(db)
+
+
+def mention_all(db: Db, claim: str, people: Iterable[str], projects: Iterable[str]) -> None:
+    for name in filter(folded, people):
+        mention(db, claim, "person", name)
+    for name in filter(folded, projects):
+        mention(db, claim, "project", name)
+
+
 def mention(db: Db, claim: str, kind: EntityKind, name: str) -> None:
+    name = one_line(name)
     number = db.value("SELECT entity FROM aliases WHERE kind = ? AND folded = ?", kind, folded(name))
     if number is None:
         number = db.insert("entities", kind=kind, name=name)

@@ -1,5 +1,7 @@
 """Where records came from: a file's path, a connector, the chat."""
 
+from pathlib import Path
+
 from loomtui.domain.errors import NotFound
 from loomtui.domain.ids import IdKind
 from loomtui.domain.records import Source
@@ -23,8 +25,10 @@ def every(db: Db) -> list[Source]:
 
 def matching(db: Db, name: str) -> list[Source]:
     """The source with this id or name, or all those inside the folder of that name."""
-    inside = name.rstrip("/") + "/"
-    if found := [source for source in every(db) if name in (source.id, source.name) or source.name.startswith(inside)]:
+    known, path = every(db), str(Path(name).expanduser().resolve()) if name else ""
+    if found := [source for source in known if name in (source.id, source.name)]:
+        return found
+    if found := [source for source in known if path and Path(source.name).is_relative_to(path)]:
         return found
     raise NotFound(f"There is no source {name}. `loomtui sources` lists them.")
 

@@ -1,7 +1,7 @@
 """The open store: one connection that writes and one that reads, each on a thread of its own."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncGenerator, AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, closing, suppress
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
@@ -88,7 +88,7 @@ class Store:
         """Run what SQLite allows only outside a transaction, such as a checkpoint or a backup."""
         return await self._writer.call(None, work)
 
-    async def changes(self) -> AsyncIterator[None]:
+    async def changes(self) -> AsyncGenerator[None, None]:
         """Yields at once, then after each commit by this or any other process. Bursts arrive as one."""
         written = asyncio.Event()
         self._watchers.add(written)

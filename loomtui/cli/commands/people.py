@@ -1,0 +1,59 @@
+import click
+
+from loomtui.cli.claim_lines import claim_table
+from loomtui.cli.frame import with_loom
+from loomtui.cli.output import Output, table
+from loomtui.domain.entities import Entity
+from loomtui.loom import Loom
+
+
+@click.group()
+def command() -> None:
+    """People and projects, and the claims that bear on them.
+
+    \b
+    loomtui people show Ana
+    loomtui people merge "A. Ruiz" Ana
+    """
+
+
+def _lines(entities: list[Entity]) -> str:
+    rows = ((entity.id, entity.kind, entity.name, entity.claims, ", ".join(entity.aliases)) for entity in entities)
+    return table(rows, 'Nobody yet. Name someone with: loomtui remember "..." --person NAME')
+
+
+@command.command("list")
+@with_loom
+async def list_(loom: Loom, out: Output) -> None:
+    """Everyone and every project, with a count of claims."""
+    entities = await loom.memory.people.every()
+    out.result(entities, _lines(entities))
+
+
+@command.command()
+@click.argument("name")
+@with_loom
+async def show(loom: Loom, out: Output, name: str) -> None:
+    """The claims on one, as a timeline."""
+    view = await loom.memory.people.view(name)
+    out.result(view, f"{_lines([view.entity])}\n\n{claim_table(out, view.timeline)}")
+
+
+@command.command()
+@click.argument("name")
+@click.argument("other_name")
+@with_loom
+async def alias(loom: Loom, out: Output, name: str, other_name: str) -> None:
+    """Add another name or address."""
+    entity = await loom.memory.people.add_alias(name, other_name)
+    out.result(entity, _lines([entity]))
+
+
+@command.command()
+@click.argument("name")
+@click.argument("into")
+@with_loom
+async def merge(loom: Loom, out: Output, name: str, into: str) -> None:
+    """Make two into one. The first name becomes an alias."""
+    entity = await loom.memory.people.merge(name, into)
+    out.result(entity, _lines([entity]))

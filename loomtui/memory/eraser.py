@@ -1,0 +1,130 @@
+"""`forget`: erases a record, a claim or a whole source, and whatever quotes it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+
+from loomtui.domain.claims import Claim
+from loomtui.domain.ids import IdKind
+from loomtui.domain.records import Record
+from loomtui.domain.text import count
+from loomtui.memory import rulings, standing
+from loomtui.settings.settings import Settings
+from loomtui.store import audit, backups, claims, entities, erasure, records, sources
+from loomtui.store.db import Db
+from loomtui.store.store import Store
+
+
+@dataclass(frozen=True, slots=True)
+class Erasure:
+    """What forgetting would erase, or did."""
+
+    sources: list[str]
+    records: list[str]
+    claims: list[str]
+    still_in: list[str]  # records that a forgotten claim was drawn from, which stay
+    since: datetime | None  # when the earliest of it was learned
+    erased: bool = False
+    backups: list[str] = field(default_factory=list)  # that still hold it
+    log_emptied: bool = False
+
+    def __str__(self) -> str:
+        nouns = ((self.sources, "source"), (self.records, "record"), (self.claims, "claim"))
+        what = ", ".join(count(len(ids), noun) for ids, noun in nouns if ids)
+        lines = [f"Erased {what}." if self.erased else f"This erases {what}, and whatever quotes them."]
+        if self.still_in:
+            lines.append(f"It was drawn from {', '.join(self.still_in)}, which stays unless you forget that too.")
+        if self.backups:
+            lines.append("These backups still hold it:\n" + "\n".join(f"  {path}" for path in self.backups))
+        if self.erased and not self.log_emptied:
+            lines.append("Another process is reading the store. Remains in its log go when that process closes.")
+        return "\n".join(lines)
+
+
+class Eraser:
+    """A target is the id of a record, claim or source, a source's name, or a folder of sources."""
+
+    def __init__(self, settings: Settings, store: Store) -> None:
+        self._settings = settings
+        self._store = store
+
+    async def preview(self, target: str) -> Erasure:
+        return await self._with_backups((await self._store.read(_plan, target))[0])
+
+    async def forget(self, target: str) -> Erasure:
+        done = await self._store.write(_erase, target)
+        emptied = await self._store.maintain(erasure.empty_log)
+        return replace(await self._with_backups(done), erased=True, log_emptied=emptied)
+
+    async def _with_backups(self, plan: Erasure) -> Erasure:
+        made = await self._store.read(backups.known, self._settings.paths)
+        return replace(plan, backups=[str(path) for path, at in made.items() if plan.since and at >= plan.since])
+
+
+def _plan(db: Db, target: str) -> tuple[Erasure, erasure.Traces]:
+    single = IdKind.CLAIM.owns(target) or IdKind.RECORD.owns(target)
+    whole = [] if single else [source.id for source in sources.matching(db, target)]
+    gone = {id for source in whole for id in records.of_source(db, IdKind.SOURCE.number(source))}
+    doomed: dict[str, Claim] = {}
+    if IdKind.CLAIM.owns(target):
+        doomed[target] = claims.get(db, target)
+        cited = records.many(db, [quote.record for quote in doomed[target].sources])
+        gone = {id for id, record in cited.items() if record.kind == "statement"}
+    elif IdKind.RECORD.owns(target):
+        record = records.get(db, target)
+        gone = {target, *records.versions(db, sources.ensure(db, record.source), record, retired=True)}
+
+    traces, learned = erasure.Traces(), []
+    for record in _in_chunks(db, gone):
+        traces.add(record.id, record.text)
+        learned.append(record.learned)
+    # A claim that another source also bears out loses only its quote.
+    doomed |= {c.id: c for c in claims.quoting(db, gone) if all(quote.record in gone for quote in c.sources)}
+    for claim in doomed.values():
+        traces.add(claim.id, claim.text)
+        learned.append(claim.learned)
+    drawn_from = {quote.record for claim in doomed.values() for quote in claim.sources} - gone
+    gone.update(set(erasure.echoes(db, traces)) - drawn_from)
+    gone.update(records.summaries_of(db, gone | drawn_from))
+    plan = Erasure(whole, sorted(gone), sorted(doomed), sorted(drawn_from), min(learned, default=None))
+    return plan, traces
+
+
+def _in_chunks(db: Db, ids: set[str]) -> Iterator[Record]:
+    ordered = sorted(ids)
+    for start in range(0, len(ordered), 1000):
+        yield from records.many(db, ordered[start : start + 1000]).values()
+
+
+def _erase(db: Db, target: str) -> Erasure:
+    standing.catch_up(db)
+    plan, traces = _plan(db, target)
+    doomed = claims.many(db, plan.claims).values()
+    for claim in doomed:
+        _release(db, claim)
+    threads = {record.thread for record in _in_chunks(db, set(plan.records)) if record.mail and record.thread}
+    records.bury(db, [*erasure.fingerprints(db, plan.records), *(claims.fingerprint(db, c.text) for c in doomed)])
+    claims.delete(db, plan.claims)
+    records.delete(db, plan.records)
+    for source in plan.sources:
+        sources.delete(db, source)
+    for topic in {claim.topic for claim in doomed}:
+        standing.settle(db, topic)
+    entities.drop_unmentioned(db)
+    erasure.drop_quoted_mail(db, threads, traces)
+    erasure.scrub(db, traces)
+    erasure.compact_index(db)
+    subject = plan.sources[0] if plan.sources else target
+    audit.append(db, db.now, "forgotten", "user", subject, {"records": len(plan.records), "claims": len(plan.claims)})
+    return plan
+
+
+def _release(db: Db, claim: Claim) -> None:
+    """Forgetting a claim revives nothing, and is a fall for all that rested on it."""
+    if claim.current:
+        rulings.offer_predecessors(db, claim, "forgotten")
+    for earlier in claims.on_topic(db, claim.topic):
+        if earlier.superseded_by == claim.id and not earlier.overruled_at:
+            claims.update(db, earlier.id, overruled_at=claim.valid_from, overruled_by=claim.superseded_by)
+    for dependant in claims.dependants(db, claim.id):
+        standing.mark_for_review(db, dependant, "it rested on a claim that was forgotten", None)

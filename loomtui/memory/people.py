@@ -1,0 +1,68 @@
+"""People and projects: their aliases, merging two that are one, and the page of each."""
+
+from dataclasses import dataclass
+
+from loomtui.domain.claims import Claim
+from loomtui.domain.entities import Entity
+from loomtui.domain.errors import BadInput
+from loomtui.domain.text import folded
+from loomtui.memory.ledger import Ledger
+from loomtui.store import entities
+from loomtui.store.db import Db
+from loomtui.store.store import Store
+
+
+@dataclass(frozen=True, slots=True)
+class EntityView:
+    entity: Entity
+    timeline: list[Claim]  # of every status, earliest first
+
+
+class People:
+    """Wherever a name is asked for, an id or an alias will do."""
+
+    def __init__(self, store: Store, ledger: Ledger) -> None:
+        self._store = store
+        self._ledger = ledger
+
+    async def every(self) -> list[Entity]:
+        return await self._store.read(entities.every)
+
+    async def view(self, name: str) -> EntityView:
+        await self._ledger.catch_up()
+        entity = await self._store.read(entities.get, name)
+        return EntityView(entity, await self._store.read(entities.claims_on, entity.id))
+
+    async def of_claim(self, claim: str) -> list[Entity]:
+        return await self._store.read(entities.of_claims, [claim])
+
+    async def add_alias(self, name: str, alias: str) -> Entity:
+        return await self._store.write(_add_alias, name, alias.strip())
+
+    async def merge(self, name: str, into: str) -> Entity:
+        """The first one's claims move to the second, and its names become aliases."""
+        return await self._store.write(_merge, name, into)
+
+    async def assign(self, claim: str, *, people: list[str], projects: list[str]) -> None:
+        """Say whom a claim bears on, in place of whoever it was given to."""
+        await self._ledger.get(claim)
+        await self._store.write(entities.assign, claim, people, projects)
+
+
+def _add_alias(db: Db, name: str, alias: str) -> Entity:
+    entity = entities.get(db, name)
+    if not folded(alias):
+        raise BadInput("An alias cannot be empty.")
+    if (other := entities.named(db, alias, entity.kind)) and other.id != entity.id:
+        raise BadInput(f"{alias} is already {other.id}, {other.name}. If they are the same, merge them.")
+    entities.add_alias(db, entity.id, entity.kind, alias)
+    return entities.get(db, entity.id)
+
+
+def _merge(db: Db, name: str, into: str) -> Entity:
+    gone, kept = entities.get(db, name), entities.get(db, into)
+    if gone.kind != kept.kind:
+        raise BadInput(f"{gone.name} is a {gone.kind} and {kept.name} is a {kept.kind}, so they cannot be merged.")
+    if gone.id != kept.id:
+        entities.merge(db, gone.id, kept.id)
+    return entities.get(db, kept.id)

@@ -1,0 +1,86 @@
+"""Adding files from inside the app."""
+
+import asyncio
+import glob
+import os
+import shlex
+from pathlib import Path
+
+from textual.suggester import Suggester
+from textual.widget import Widget
+
+from loomtui.domain.errors import BadInput
+from loomtui.domain.progress import Progress
+from loomtui.loom import Loom
+from loomtui.memory.intake import Ingested
+from loomtui.tui.widgets.dialogs import Ask
+from loomtui.tui.widgets.keys import key_for
+from loomtui.tui.widgets.work import show_progress
+
+_FORMATS = (
+    "A file, a folder or a pattern such as ~/mail/*.eml. Notes, mail, calendars, PDF, Word, CSV, "
+    "transcripts and chat exports are read. → completes a name."
+)
+
+
+class _Completer(Suggester):
+    async def get_suggestion(self, value: str) -> str | None:
+        names = await asyncio.to_thread(_matches, glob.escape(value) + "*")
+        common = os.path.commonprefix(names)
+        if not common:
+            return None
+        rest = common[len(os.path.expanduser(value)) :]  # noqa: PTH111  (Path would drop a closing slash)
+        return value + rest + ("/" if len(names) == 1 and await asyncio.to_thread(Path(common).is_dir) else "")
+
+
+def _matches(pattern: str) -> list[str]:
+    return sorted(glob.glob(os.path.expanduser(pattern)))  # noqa: PTH111, PTH207  (Path.glob takes no absolute pattern)
+
+
+def paths_named(typed: str) -> list[Path]:
+    """One path as typed, spaces and all; otherwise several, quoted as in a shell, with patterns."""
+    if whole := _matches(glob.escape(typed)):
+        return [Path(whole[0])]
+    try:
+        words = shlex.split(typed)
+    except ValueError:
+        words = [typed]
+    found = [_matches(glob.escape(word)) or _matches(word) for word in words]
+    if not found or not all(found):
+        missing = words[found.index([])] if any(found) else typed
+        raise BadInput(f"There is nothing at {missing}." if typed else "Type the path of a file or folder.")
+    return [Path(name) for names in found for name in names]
+
+
+async def ask_for_files(screen: Widget, loom: Loom) -> str | None:
+    unfinished = await loom.memory.intake.unfinished()
+    note = f"{_FORMATS}\n\nThis was stopped part way. Enter carries on with it." if unfinished else _FORMATS
+    completer = _Completer(use_cache=False, case_sensitive=True)
+    dialog = Ask("Add files", note, value=shlex.join(unfinished), check=paths_named, suggester=completer)
+    return await screen.app.push_screen_wait(dialog)
+
+
+async def add_files(screen: Widget, loom: Loom, typed: str) -> None:
+    paths, intake = paths_named(typed), loom.memory.intake
+    stop = f"{key_for(screen, 'app.stop')} stops"
+
+    def report(progress: Progress) -> None:
+        show_progress(screen, typed, Progress(f"{stop} · {progress.label}", progress.done, progress.total))
+
+    report(Progress("Reading"))
+    try:
+        await intake.set_unfinished([str(path.absolute()) for path in paths])
+        result = await intake.files(paths, report)
+        await intake.set_unfinished([])
+        await loom.memory.curation.from_structure()
+    finally:
+        show_progress(screen, typed, None)
+    _tell(screen, result)
+
+
+def _tell(screen: Widget, result: Ingested) -> None:
+    problems = [f"{Path(problem.path).name}: {problem.reason}" for problem in result.failed[:4]]
+    if len(result.failed) > len(problems):
+        problems.append("`loomtui ingest` lists them all.")
+    message = "\n".join([str(result), *problems])
+    screen.notify(message, severity="warning" if problems else "information", timeout=20 if problems else 5)

@@ -1,0 +1,132 @@
+"""The Textual app: themes, keys, the loop in the background, and leaving cleanly."""
+
+import os
+import traceback
+from typing import Any
+
+from rich.text import Text
+from textual.app import App
+from textual.binding import Binding
+from textual.notifications import SeverityLevel
+from textual.screen import Screen
+from textual.worker import WorkerFailed
+
+from loomtui.domain.text import inert
+from loomtui.loom import Loom
+from loomtui.tui.main_screen import MainScreen
+from loomtui.tui.status import WorkLine
+from loomtui.tui.themes import THEMES, VARIABLES
+from loomtui.tui.widgets.messages import FilesRequested, ItemRequested
+from loomtui.tui.widgets.work import Progressed, attempt
+
+
+def _palette() -> Any:
+    from loomtui.tui.palette import Actions
+
+    return Actions
+
+
+class LoomApp(App[None]):
+    TITLE = "loomtui"
+    CSS = """
+    * { scrollbar-size: 1 1; scrollbar-background: $background; scrollbar-color: $pane-border; }
+    ToastRack { dock: top; align: right top; margin-top: 1; margin-bottom: 0; }
+    Toast { width: 56; max-width: 80%; padding: 0 1; margin-top: 1; }
+    """
+    COMMANDS = {_palette}
+    BINDINGS = [
+        Binding("question_mark,f1", "help", "Help", show=False, id="app.help"),
+        Binding("ctrl+p", "command_palette", "Palette", show=False, priority=True, id="app.palette"),
+        Binding("ctrl+q", "quit", "Quit", tooltip="Quit, from anywhere", show=False, priority=True, id="app.quit"),
+    ]
+
+    def __init__(self, loom: Loom, *, badge: str | None = None, run_loop: bool = True) -> None:
+        """`badge` stays in the top line, as for the demo. Without `run_loop`, nothing ticks unless asked."""
+        super().__init__()
+        self.loom = loom
+        self.animation_level = "none"  # Over SSH, an animation is only a delay.
+        self._badge = badge
+        self._run_loop = run_loop
+        for theme in THEMES:
+            self.register_theme(theme)
+        self._apply_theme()
+
+    def get_theme_variable_defaults(self) -> dict[str, str]:
+        return VARIABLES
+
+    def get_default_screen(self) -> Screen[None]:
+        self.main = MainScreen(self.loom, self._badge)
+        return self.main
+
+    def on_mount(self) -> None:
+        self.apply_settings()
+        if self.loom.settings.first_run:
+            self.main.action_place("setup")
+        elif self.loom.store.created:
+            self.notify(self.loom.store.key.whereabouts(self.loom.settings.paths), timeout=10)
+        self.call_after_refresh(self._start_background)
+
+    def _start_background(self) -> None:
+        self.loom.models.warm()
+        if self._run_loop:
+            attempt(self.main, self._serve(), only="loop")
+
+    async def _serve(self) -> None:
+        await self.loom.runtime.loop.serve()
+
+    def apply_settings(self) -> None:
+        config = self.loom.settings.config
+        self.set_keymap(config.keys)
+        self._apply_theme()
+        if config.app.theme not in self.available_themes:
+            self.notify(f"There is no theme called {config.app.theme}. Pick one in the settings.", severity="warning")
+
+    def _apply_theme(self) -> None:
+        name = self.loom.settings.config.app.theme
+        # Fixed colours come out wrong, or not at all, where there are only the terminal's sixteen.
+        if os.environ.get("NO_COLOR") or self.console.color_system == "standard":
+            name = "terminal-light" if "light" in name else "terminal"
+        self.theme = name if name in self.available_themes else THEMES[0].name
+
+    def notify(
+        self,
+        message: str,
+        *,
+        title: str = "",
+        severity: SeverityLevel = "information",
+        timeout: float | None = None,
+        markup: bool = False,
+    ) -> None:
+        """Never markup, since most messages carry outside text."""
+        super().notify(inert(message, 1000), title=inert(title, 100), severity=severity, timeout=timeout, markup=False)
+
+    def on_progressed(self, message: Progressed) -> None:
+        for line in self.main.query(WorkLine):
+            line.show(message.work, message.progress)
+
+    async def on_item_requested(self, message: ItemRequested) -> None:
+        while self.screen is not self.main:
+            await self.screen.dismiss()
+        self.main.show_item(message.id)
+
+    def on_files_requested(self, message: FilesRequested) -> None:
+        self.main.add_files(message.typed)
+
+    def action_help(self) -> None:
+        from loomtui.tui.help import HelpScreen
+
+        if not isinstance(self.screen, HelpScreen):
+            self.push_screen(HelpScreen(self.loom, self.screen))
+
+    def _handle_exception(self, error: Exception) -> None:
+        """Textual's own report prints local variables and values, and so would print keys and mail."""
+        cause = error.error if isinstance(error, WorkerFailed) else error
+        frames = "".join(traceback.format_tb(cause.__traceback__))
+        self._crash = f"{frames}loomtui stopped on a bug ({type(cause).__name__}). What you saved is safe."
+        super()._handle_exception(error)
+
+    def panic(self, *renderables: Any) -> None:
+        super().panic(*([Text(self._crash)] if hasattr(self, "_crash") else renderables))
+
+    def _fatal_error(self) -> None:
+        self.panic()

@@ -1,0 +1,44 @@
+"""Help: the keys in force on the screen below, and the ids by which to remap them."""
+
+from typing import Any
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.content import Content
+from textual.screen import Screen
+
+from loomtui.loom import Loom
+from loomtui.tui.palette import area_of, on_screen
+from loomtui.tui.widgets.details import Block, Details
+from loomtui.tui.widgets.page import Page
+
+_ADVICE = (
+    "While you type, letters are text: Tab leaves the composer, and the palette works everywhere. "
+    'To change a key, put its id under [keys] in config.toml, as in "cards.approve" = "y".'
+)
+
+
+class HelpScreen(Page):
+    TITLE = "Keys"
+    BINDINGS = [Binding("question_mark,q", "close", show=False)]
+
+    def __init__(self, loom: Loom, below: Screen[Any]) -> None:
+        super().__init__(loom)
+        self._shortcuts = list(on_screen(below))
+
+    def compose_body(self) -> ComposeResult:
+        yield Details()
+
+    def on_mount(self) -> None:
+        areas: dict[str, list[Block]] = {}
+        for shortcut in self._shortcuts:
+            text = Content.assemble(
+                (" ".join(shortcut.keys[:2]).ljust(12) + " ", "bold $primary"),
+                (shortcut.binding.tooltip or shortcut.binding.description).ljust(37) + " ",
+                (shortcut.id, "dim"),
+            )
+            areas.setdefault(area_of(shortcut), []).append(Block(text))
+        blocks = [Block(Content.styled(_ADVICE, "dim"))]
+        for area, lines in areas.items():
+            blocks += [Block(Content("")), Block(Content.styled(area, "bold")), *lines]
+        self.query_one(Details).show(blocks)

@@ -1,0 +1,138 @@
+"""The three panes: side by side where they fit, otherwise one at a time under tabs."""
+
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Horizontal, Vertical
+from textual.screen import Screen
+
+from loomtui.domain.ids import IdKind
+from loomtui.domain.progress import Progress
+from loomtui.loom import Loom
+from loomtui.tui.cards.pane import CardsPane
+from loomtui.tui.chat.pane import ChatPane
+from loomtui.tui.memory.pane import MemoryPane
+from loomtui.tui.places import PLACES
+from loomtui.tui.status import PaneTabs, StatusLine, WorkLine
+from loomtui.tui.widgets.hints import Hints
+from loomtui.tui.widgets.pane import Pane
+from loomtui.tui.widgets.work import attempt, show_progress
+
+WIDE = 120
+_ADDING = "adding"
+
+
+class MainScreen(Screen[None]):
+    DEFAULT_CSS = """
+    MainScreen #panes { height: 1fr; }
+    MainScreen #panes > * { width: 1fr; }
+    MainScreen #side > Pane { height: 1fr; }
+    MainScreen PaneTabs { display: none; }
+    MainScreen.-single PaneTabs { display: block; }
+    MainScreen.-single #panes Pane { border: none; border-top: solid $pane-border; border-title-color: transparent; }
+    """
+    AUTO_FOCUS = ""
+    BINDINGS = [
+        Binding("tab", "cycle(1)", "Next pane", id="app.next_pane"),
+        Binding("shift+tab", "cycle(-1)", "Previous pane", show=False, id="app.previous_pane"),
+        Binding("1", "pane('chat')", "Go to the chat", show=False, id="app.chat"),
+        Binding("2", "pane('cards')", "Go to the cards", show=False, id="app.cards"),
+        Binding("3", "pane('memory')", "Go to memory", show=False, id="app.memory"),
+        Binding("plus", "add", "Add files", id="app.add"),
+        Binding("ctrl+g", "stop", "Stop adding files", show=False, id="app.stop"),
+        Binding("z", "zoom", "Zoom", tooltip="Zoom this pane, or zoom out", show=False, id="app.zoom"),
+        Binding("R", "tick", "Tick now", tooltip="Tick now: sync and look for cards", show=False, id="app.tick"),
+        Binding("q", "app.quit", "Quit", show=False, id="app.leave"),
+        *(
+            Binding(place.key, f"place({name!r})", place.description, show=False, id=f"open.{name}")
+            for name, place in PLACES.items()
+        ),
+    ]
+
+    def __init__(self, loom: Loom, badge: str | None = None) -> None:
+        super().__init__()
+        self.loom = loom
+        self.status = StatusLine(loom, badge)
+        self.panes: tuple[Pane, ...] = (ChatPane(loom), CardsPane(loom), MemoryPane(loom))
+        self.active = self.panes[0]
+        self._zoomed = False
+
+    def compose(self) -> ComposeResult:
+        yield self.status
+        yield PaneTabs()
+        yield Horizontal(self.panes[0], Vertical(*self.panes[1:], id="side"), id="panes")
+        yield WorkLine()
+        yield Hints()
+
+    def on_mount(self) -> None:
+        self._activate(self.active)
+        self.call_after_refresh(self.status.start)
+
+    def on_resize(self) -> None:
+        self._arrange()
+
+    def on_count_changed(self) -> None:
+        self._arrange()
+
+    def on_descendant_focus(self, event: events.DescendantFocus) -> None:
+        for pane in self.panes:
+            if pane is not self.active and pane.has_focus_within:
+                self.active = pane
+                self._arrange()
+
+    def _arrange(self) -> None:
+        single = self._zoomed or self.app.size.width < WIDE
+        self.set_class(single, "-single")
+        for pane in self.panes:
+            pane.display = not single or pane is self.active
+        self.query_one("#side").display = not single or self.active is not self.panes[0]
+        self.query_one(PaneTabs).show(self.panes, self.active)
+
+    def _activate(self, pane: Pane) -> None:
+        self.active = pane
+        self._arrange()
+        pane.enter()
+
+    def show_item(self, id: str) -> None:
+        self.action_pane("cards" if IdKind.CARD.owns(id) else "memory")
+        self.active.show_item(id)
+
+    def add_files(self, typed: str | None = None) -> None:
+        attempt(self, self._add_files(typed)).group = _ADDING
+
+    async def _add_files(self, typed: str | None) -> None:
+        from loomtui.tui.adding import add_files, ask_for_files
+
+        if typed := typed or await ask_for_files(self, self.loom):
+            await add_files(self, self.loom, typed)
+            self.action_tick()
+
+    async def _tick(self) -> None:
+        show_progress(self, "tick", Progress("Looking for what needs you"))
+        try:
+            await self.loom.runtime.loop.tick()
+        finally:
+            show_progress(self, "tick", None)
+
+    def action_pane(self, name: str) -> None:
+        self._activate(next(pane for pane in self.panes if pane.id == name))
+
+    def action_cycle(self, step: int) -> None:
+        self._activate(self.panes[(self.panes.index(self.active) + step) % len(self.panes)])
+
+    def action_zoom(self) -> None:
+        self._zoomed = not self._zoomed
+        self._arrange()
+
+    def action_place(self, name: str) -> None:
+        self.app.push_screen(PLACES[name].build(self.loom), lambda _: attempt(self, self.status.reload()))
+
+    def action_add(self) -> None:
+        self.add_files()
+
+    def action_stop(self) -> None:
+        if self.workers.cancel_group(self, _ADDING):
+            self.notify("Stopped. What was read is kept; add the same files again to carry on.")
+
+    def action_tick(self) -> None:
+        attempt(self, self._tick())

@@ -1,0 +1,20 @@
+"""Runs the app on the terminal, and ends it cleanly when the terminal goes away."""
+
+import asyncio
+import gc
+import signal
+
+from loomtui.loom import Loom
+from loomtui.tui.app import LoomApp
+
+
+async def run_app(loom: Loom, badge: str | None = None) -> int:
+    app = LoomApp(loom, badge=badge)
+    for number in (signal.SIGHUP, signal.SIGTERM):
+        asyncio.get_running_loop().add_signal_handler(number, app.exit)
+    gc.freeze()  # What was imported stays, so no collection during a keystroke needs to walk it.
+    try:
+        await app.run_async()
+    finally:
+        gc.unfreeze()
+    return app.return_code or 0

@@ -1,0 +1,101 @@
+"""The lines around the panes: the goal and the loop's health above, long work below."""
+
+from collections.abc import Sequence
+
+from textual import events
+from textual.content import Content
+from textual.widget import Widget
+
+from loomtui.domain.claims import Kind
+from loomtui.domain.progress import Progress
+from loomtui.loom import Loom
+from loomtui.tui.widgets.pane import Pane
+from loomtui.tui.widgets.pictures import bar
+from loomtui.tui.widgets.text import line
+from loomtui.tui.widgets.work import follow
+
+
+class StatusLine(Widget):
+    DEFAULT_CSS = "StatusLine { height: 1; padding: 0 1; }"
+
+    def __init__(self, loom: Loom, badge: str | None) -> None:
+        super().__init__()
+        self._loom = loom
+        self._badge = badge
+        self._goal = ""
+        self._facts: list[tuple[str, str]] = []
+
+    def start(self) -> None:
+        follow(self, self._loom, self.reload)
+
+    async def reload(self) -> None:
+        goals = await self._loom.memory.claims.state(kinds=[Kind.GOAL])
+        goal = f"Goal: {goals[-1].text}" + (f" (+{len(goals) - 1})" if len(goals) > 1 else "") if goals else ""
+        facts = await self._read_facts()
+        if (goal, facts) != (self._goal, self._facts):
+            self._goal, self._facts = goal, facts
+            self.refresh()
+
+    async def _read_facts(self) -> list[tuple[str, str]]:
+        config = self._loom.settings.config
+        return [(config.model.name if config.model else "no model", "dim")]
+
+    def render(self) -> Content:
+        badge = [" ", (f" {self._badge} ", "reverse $warning")] if self._badge else []
+        left = Content.assemble(("loomtui", "bold $primary"), *badge, "  ")
+        right = Content.styled(" · ", "dim").join(line(text, style) for text, style in self._facts)
+        right = right.truncate(max(1, self.size.width - left.cell_length - min(len(self._goal), 28) - 2), ellipsis=True)
+        return left + line(self._goal, width=self.size.width - left.cell_length - right.cell_length - 1) + " " + right
+
+
+class PaneTabs(Widget):
+    """Shown when the panes take turns."""
+
+    DEFAULT_CSS = "PaneTabs { height: 1; padding: 0 1; }"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._tabs: list[tuple[Pane, Content]] = []
+
+    def show(self, panes: Sequence[Pane], active: Pane) -> None:
+        self._tabs = [
+            (pane, Content.styled(f" {pane.label} ", "bold reverse $primary" if pane is active else ""))
+            for pane in panes
+        ]
+        self.refresh()
+
+    def render(self) -> Content:
+        return Content(" ").join(tab for _, tab in self._tabs)
+
+    async def on_click(self, event: events.Click) -> None:
+        edge = 0
+        for pane, tab in self._tabs:
+            edge += tab.cell_length + 1
+            if event.x <= edge:
+                await self.screen.run_action(f"pane({pane.id!r})")
+                return
+
+
+class WorkLine(Widget):
+    """Takes a row only while something runs."""
+
+    DEFAULT_CSS = "WorkLine { height: 1; padding: 0 1; display: none; }"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._running_work: dict[str, Progress] = {}
+
+    def show(self, work: str, progress: Progress | None) -> None:
+        if progress is None:
+            self._running_work.pop(work, None)
+        else:
+            self._running_work[work] = progress
+        self.display = bool(self._running_work)
+        self.refresh()
+
+    def render(self) -> Content:
+        parts = (
+            Content.assemble(bar(work.done / work.total, 12) if work.total else "…", " ", line(str(work), "$warning"))
+            for work in self._running_work.values()
+        )
+        return Content("   ").join(parts).truncate(self.size.width, ellipsis=True)

@@ -1,0 +1,79 @@
+"""Runs the facade's calls off the message queue, so that keys keep working and a failure is one plain line."""
+
+import asyncio
+import time
+import traceback
+from collections.abc import Awaitable, Callable, Coroutine
+from contextlib import aclosing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from textual.message import Message
+from textual.widget import Widget
+from textual.worker import Worker
+
+from loomtui.domain.errors import LoomError
+from loomtui.domain.progress import Progress
+from loomtui.loom import Loom
+
+_CALM_SECONDS = 0.1
+
+
+@dataclass
+class Progressed(Message):
+    work: str
+    progress: Progress | None
+
+
+def attempt(widget: Widget, work: Coroutine[Any, Any, object], *, only: str | None = None) -> Worker[None]:
+    """Run `work` until it ends or the widget goes. With `only`, earlier work of that name is cancelled first.
+
+    Inside it, `await widget.app.push_screen_wait(dialog)` is allowed.
+    """
+
+    async def guarded() -> None:
+        try:
+            await work
+        except LoomError as error:
+            widget.notify(str(error), severity="error", timeout=10)
+        except Exception as error:
+            if widget.app.is_headless:
+                raise  # A test must see it.
+            # One failed task is no reason to take away the screen. Its message may hold private text.
+            where = traceback.extract_tb(error.__traceback__)[-1]
+            place = f"{Path(where.filename).name}:{where.lineno}"
+            widget.notify(f"That failed on a bug: {type(error).__name__} at {place}.", severity="error", timeout=20)
+
+    worker = widget.run_worker(guarded, group=only or "default", exclusive=only is not None)  # type: ignore[arg-type]
+    if worker._task is not None:
+        worker._task.add_done_callback(lambda _: work.close())  # in case it is cancelled before it starts
+    return worker
+
+
+def follow(widget: Widget, loom: Loom, reload: Callable[[], Awaitable[None]]) -> None:
+    """Call `reload` now and whenever any process changes the store. It should repaint only what differs."""
+
+    async def forever() -> None:
+        complaint = None
+        async with aclosing(loom.store.changes()) as changes:
+            async for _ in changes:
+                started = time.monotonic()
+                try:
+                    await reload()
+                except LoomError as error:
+                    if complaint != (complaint := str(error)):
+                        widget.notify(complaint, severity="error")
+                # During an ingest, reloading takes a fifth of the time at most.
+                await asyncio.sleep(min(1.0, max(_CALM_SECONDS, 4 * (time.monotonic() - started))))
+
+    attempt(widget, forever(), only=FOLLOWING)
+
+
+# The group of workers that never end.
+FOLLOWING = "following"
+
+
+def show_progress(widget: Widget, work: str, progress: Progress | None) -> None:
+    """Show long work on the line above the hints; `None` ends it. Safe to call from any thread."""
+    widget.app.post_message(Progressed(work, progress))

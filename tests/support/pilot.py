@@ -1,0 +1,52 @@
+"""Drives the real app without a terminal."""
+
+import asyncio
+from contextlib import asynccontextmanager
+
+from loomtui.tui.app import LoomApp
+
+NARROW, WIDE = (80, 24), (140, 40)
+
+
+class Driver:
+    def __init__(self, pilot):
+        self.pilot = pilot
+        self.app = pilot.app
+
+    @property
+    def text(self):
+        """What is on the screen."""
+        return "\n".join(strip.text.rstrip() for strip in self.app.screen._compositor.render_strips())
+
+    async def press(self, *keys):
+        await self.pilot.press(*keys)
+
+    async def type(self, text):
+        """As one paste, which is much quicker than a key at a time."""
+        from textual.events import Paste
+
+        self.app.post_message(Paste(text))
+        await self.pilot.pause(0)
+
+    async def until(self, condition, what="the condition"):
+        """Let the app run until `condition()` holds."""
+        try:
+            async with asyncio.timeout(60):
+                while not condition():
+                    assert self.app.is_running, "the app has stopped"
+                    await self.pilot.pause(0.02)
+        except TimeoutError:
+            raise AssertionError(f"Waited in vain for {what}:\n{self.text}") from None
+
+    async def sees(self, *texts):
+        await self.until(lambda: all(text in self.text for text in texts), repr(texts))
+
+    async def no_longer_sees(self, text):
+        await self.until(lambda: text not in self.text, f"{text!r} to go")
+
+
+@asynccontextmanager
+async def running(loom, size=WIDE, *, run_loop=False, badge=None):
+    """`async with running(loom) as app: await app.press("2"); await app.sees("Cards")`."""
+    async with LoomApp(loom, run_loop=run_loop, badge=badge).run_test(size=size, notifications=True) as pilot:
+        yield Driver(pilot)
