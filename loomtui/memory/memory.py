@@ -10,9 +10,15 @@ from loomtui.store.store import Store
 
 if TYPE_CHECKING:
     from loomtui.memory.browse import Browser
+    from loomtui.memory.curation.curation import Curation
+    from loomtui.memory.digests.digests import Digests
     from loomtui.memory.eraser import Eraser
     from loomtui.memory.intake import Intake
     from loomtui.memory.people import People
+    from loomtui.memory.recall.recall import Recall
+    from loomtui.memory.retention import Retention
+    from loomtui.memory.spending import Spending
+    from loomtui.memory.vectors import Vectors
 
 
 class Memory:
@@ -45,3 +51,39 @@ class Memory:
         from loomtui.memory.eraser import Eraser
 
         return Eraser(self._settings, self._store)
+
+    @cached_property
+    def vectors(self) -> "Vectors":
+        from loomtui.memory.vectors import Vectors
+
+        return Vectors(self._store, self._models)
+
+    @cached_property
+    def recall(self) -> "Recall":
+        from loomtui.memory.recall.recall import Recall
+
+        return Recall(self._settings, self._store, self.claims, self.vectors)
+
+    @cached_property
+    def retention(self) -> "Retention":
+        from loomtui.memory.retention import Retention
+
+        return Retention(self._store)
+
+    @cached_property
+    def spending(self) -> "Spending":
+        from loomtui.memory.spending import Spending
+
+        return Spending(self._settings, self._store, self._models)
+
+    @cached_property
+    def curation(self) -> "Curation":
+        from loomtui.memory.curation.curation import Curation
+
+        return Curation(self._settings, self._store, self.spending, self.recall)
+
+    @cached_property
+    def digests(self) -> "Digests":
+        from loomtui.memory.digests.digests import Digests
+
+        return Digests(self._store, self.spending)

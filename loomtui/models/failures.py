@@ -17,7 +17,11 @@ _BY_CLASS = {
 }
 _BY_STATUS = {400: "rejected", 401: "key", 402: "credit", 403: "key", 404: "missing", 413: "window", 422: "rejected"}
 _BY_STATUS |= {408: "stalled", 429: "busy"}
-_BY_WORDS = {"provider": "LLM Provider NOT provided", "key": "api_key client option must be set"}
+_BY_WORDS = {
+    "provider": "LLM Provider NOT provided",
+    "key": "api_key client option must be set",
+    "dropped": "Stream ended before",
+}
 
 _LINES = {
     "window": "The request is too large for {model}. Shorten it, or set context_window to the model's real window.",

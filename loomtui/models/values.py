@@ -29,6 +29,9 @@ class Usage:
     def __add__(self, other: "Usage") -> "Usage":
         return Usage(self.input + other.input, self.output + other.output, self.cost + other.cost)
 
+    def __sub__(self, other: "Usage") -> "Usage":
+        return Usage(self.input - other.input, self.output - other.output, self.cost - other.cost)
+
 
 @dataclass(frozen=True, slots=True)
 class Delta:

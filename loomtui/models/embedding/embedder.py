@@ -38,6 +38,10 @@ class Embedder(ABC):
     async def fetch(self, report: Report = unreported) -> None:  # noqa: B027
         """Download the model if that is needed. Nothing else downloads, so a search never waits for it."""
 
+    async def reads(self, text: str) -> bool:
+        """Whether the model knows the script that `text` is written in. If not, its vector would mislead."""
+        return True
+
     async def passages(self, texts: Sequence[str]) -> Matrix:
         """One row of unit length for each text."""
         return _unit(await self._embed([self.config.passage_prefix + text for text in texts]))

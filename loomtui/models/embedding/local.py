@@ -4,8 +4,10 @@ import asyncio
 import os
 import threading
 import time
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
+from typing import TypeVar
 
 from loomtui.domain.progress import Progress, Report, unreported
 from loomtui.domain.text import one_line, storable
@@ -14,7 +16,10 @@ from loomtui.models.embedding.embedder import Embedder, Matrix
 from loomtui.models.errors import EmbedderUnavailable
 from loomtui.settings.sections.models import EmbeddingConfig
 
+T = TypeVar("T")
+
 _MAX_TOKENS = 256
+_LAST_LATIN = "\u024f"
 _RETRY_SECONDS = 300
 _LOADING = threading.Lock()
 
@@ -47,16 +52,23 @@ class LocalEmbedder(Embedder):
         self._files = self._files or files.find(self.config)
         return self._files
 
-    async def _embed(self, texts: list[str]) -> Matrix:
-        return await asyncio.to_thread(self._run, texts)
+    async def reads(self, text: str) -> bool:
+        letters = [letter for letter in text if letter.isalpha()]
+        if 2 * sum(letter > _LAST_LATIN for letter in letters) <= len(letters):
+            return True
+        return await asyncio.to_thread(self._with_network, lambda network: network.multilingual)
 
-    def _run(self, texts: list[str]) -> Matrix:
+    async def _embed(self, texts: list[str]) -> Matrix:
+        first_token = self.config.pooling == "first"
+        return await asyncio.to_thread(self._with_network, lambda network: network.embed(texts, first_token))
+
+    def _with_network(self, work: "Callable[[_Network], T]") -> T:
         if not (found := self._found()):
             raise self._failure[1] if self._failure else files.absent(self.config)
         try:
             with _LOADING:
                 network = _load(found)
-            return network.embed(texts, first_token=self.config.pooling == "first")
+            return work(network)
         except Exception as error:  # Neither onnxruntime nor tokenizers has a narrower class.
             reason = one_line(str(error), 120)
             raise EmbedderUnavailable(f"The embedding model at {found.network} does not run: {reason}") from None
@@ -77,6 +89,8 @@ class _Network:
         self._tokenizer = Tokenizer.from_file(str(found.tokenizer))
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(_MAX_TOKENS)
+        # An English vocabulary has no tokens for these, though it has one for each Greek or Cyrillic letter.
+        self.multilingual = "[UNK]" not in self._tokenizer.encode("预算").tokens
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.log_severity_level = 4

@@ -1,0 +1,26 @@
+"""Dates in a record mean what they meant when it was written."""
+
+import re
+from datetime import datetime, time
+
+from loomtui.domain.errors import BadInput
+from loomtui.domain.records import Record
+from loomtui.domain.times import parse_time
+
+END_OF_DAY = time(23, 59)
+_YEAR = re.compile(r"(?<!\d)(19|20)\d\d(?!\d)")
+_HALF_YEAR_DAYS = 183
+
+
+def resolve(words: str, record: Record, hour: time = time()) -> datetime | None:
+    """The time that `words` name, or None. In a record with no time of its own, only a full date names one."""
+    dated = _YEAR.search(words)
+    if not (record.time or dated):
+        return None
+    try:
+        found = parse_time(words, record.when, default=hour)
+        if not dated and (record.when - found).days > _HALF_YEAR_DAYS and not words.endswith("ago"):
+            return found.replace(year=found.year + 1)  # "5 January", written in December
+    except (BadInput, ValueError):
+        return None
+    return found

@@ -1,0 +1,1 @@
+"""Day, week and month digests of each conversation, linked to all that they cover."""

@@ -1,0 +1,1 @@
+"""Hybrid search over all four layers. `recall.py` is the way in."""

@@ -1,0 +1,83 @@
+"""Finds the people that a query names among the authors in memory."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from loomtui.memory.recall.catalog import Catalog, Mask, Values
+from loomtui.memory.recall.query import Query, plain
+from loomtui.store import entities, search
+from loomtui.store.db import Db
+
+_MENTION = 0.7  # how much being talked about counts, beside having written it
+_LATER_NAME = 0.75  # "What did Ana tell Ben?" is mostly about what Ana said
+_SHORTEST_NICKNAME = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Name:
+    word: str
+    authors: list[int]
+
+
+def names_in(db: Db, catalog: Catalog, query: Query) -> list[Name]:
+    names = []
+    for word in query.words:
+        if word.isdigit() or not (authors := _authors_called(db, catalog, word)):
+            continue
+        # "support" is a name only if Support wrote more than others use the word.
+        if word[0].isupper() or _mentions(db, catalog, word).sum() <= 2 * np.isin(catalog.author, authors).sum():
+            names.append(Name(word, authors))
+    return names
+
+
+def involvement(db: Db, catalog: Catalog, names: list[Name]) -> Values:
+    """From 0 to 1 for each item: a named person wrote it, or others spoke of them in their absence."""
+    values = np.zeros(len(catalog), np.float32)
+    for position, name in enumerate(_joined(names)):
+        wrote = np.isin(catalog.author, name.authors)
+        present = np.zeros(len(catalog), np.bool_)
+        present[catalog.around(np.flatnonzero(wrote))] = True
+        spoken_of = _mentions(db, catalog, name.word) & ~present
+        values = np.maximum(values, (wrote + _MENTION * spoken_of) * (_LATER_NAME if position else 1), dtype=np.float32)
+    return values
+
+
+def authors_like(db: Db, catalog: Catalog, name: str) -> list[int]:
+    """Those whose name holds `name`, or is another name of that person."""
+    wanted = plain(name.strip())
+    holding = [number for author, number in catalog.authors.items() if wanted in plain(author)]
+    return holding + _aliases(db, catalog, name)
+
+
+def _authors_called(db: Db, catalog: Catalog, word: str) -> list[int]:
+    wanted = plain(word)
+    if found := catalog.authors_by_word.get(wanted, []) + _aliases(db, catalog, word):
+        return found
+    if word.istitle() and len(word) >= _SHORTEST_NICKNAME:  # "Mel" for Melanie, if nobody else could be meant
+        longer = [numbers for name, numbers in catalog.authors_by_word.items() if name.startswith(wanted)]
+        if len(longer) == 1:
+            return longer[0]
+    return []
+
+
+def _aliases(db: Db, catalog: Catalog, name: str) -> list[int]:
+    if not (person := entities.named(db, name, "person")):
+        return []
+    known = {plain(alias) for alias in (person.name, *person.aliases)}
+    return [number for author, number in catalog.authors.items() if plain(author) in known]
+
+
+def _joined(names: list[Name]) -> list[Name]:
+    """A first name and a surname are one person."""
+    people: list[Name] = []
+    for name in names:
+        if people and (both := sorted(set(people[-1].authors) & set(name.authors))):
+            people[-1] = Name(people[-1].word, both)
+        else:
+            people.append(name)
+    return people
+
+
+def _mentions(db: Db, catalog: Catalog, word: str) -> Mask:
+    return catalog.mask_of(search.holding(db, search.Term(word)))

@@ -1,0 +1,155 @@
+"""Ranks items by a weighted sum of signals.
+
+The cheap signals are worked out for everything, with rough vectors. The best few hundred get exact vectors, and the
+best of those are read, for the signals that need their text.
+"""
+
+import math
+import re
+from collections.abc import Mapping
+from datetime import datetime
+
+import numpy as np
+
+from loomtui.domain.claims import CURRENT
+from loomtui.domain.records import Layer
+from loomtui.memory import retention
+from loomtui.memory.recall.catalog import Catalog, Mask, Rows, Values
+from loomtui.memory.recall.evidence import Dates, Meaning, Words
+from loomtui.memory.recall.names import Name, involvement
+from loomtui.memory.recall.periods import mentioned_spans
+from loomtui.memory.recall.query import Query
+from loomtui.memory.vectors import Probe
+from loomtui.store import search
+from loomtui.store.db import Db
+
+# In log-odds of being the right item. docs/recall.md says how they were set.
+WEIGHTS = {
+    "words": 0.8,  # it holds the query's terms
+    "bm25": 0.8,  # the same, allowing for its length and for repeats
+    "words_nearby": 2.6,  # it or the messages around it hold them
+    "meaning": 4.5,
+    "meaning_nearby": 3.0,  # the closest in meaning among it and the messages around it
+    "answers": 3.0,  # it follows a question that is like the query
+    "person": 2.8,  # a named person wrote it
+    "date": 4.5,  # it was written in or near a named period
+    "speaks_of_date": 2.0,  # "yesterday" or "9 April" in its text falls in that period
+    "tells_when": 2.2,  # the query asks when, and it names a time
+    "substance": 0.5,  # it is more than "ok, thanks"
+    "specifics": 0.5,  # it holds a name or a number
+    "asks": -0.5,  # it ends in a question
+    "retention": 0.5,
+    "current_claim": 1.0,
+    "retelling": -2.0,  # a digest or a model's reply, where the original is to be had
+}
+_EXACT = 400
+_READ = 80
+_LONG_TEXT = 800  # bytes, beyond which holding a word says less and less
+_FULL_MESSAGE = 250
+_SPECIFIC = re.compile(r"(?<=[a-z] )[A-Z][a-z]|\d")
+_TIME_WORD = re.compile(
+    r"\b(yesterday|today|tonight|tomorrow|ago|recently|since|last|next|(week|weekend|month|year)s?"
+    r"|(mon|tues|wednes|thurs|fri|satur|sun)day|january|february|march|april|june|july|august|september|october"
+    r"|november|december|\d{1,2} may|may \d{1,2}|\d{1,2}(st|nd|rd|th)|(19|20)\d\d|\d{1,2}:\d\d|\d{1,2} ?[ap]m)\b"
+)
+_FAR_BEHIND = 7.5  # log-odds behind the best
+
+
+class Ranking:
+    def __init__(
+        self, db: Db, catalog: Catalog, query: Query, names: list[Name], probe: Probe | None, now: datetime
+    ) -> None:
+        self._db, self._catalog, self._query = db, catalog, query
+        named = {name.word for name in names}
+        topical = [word for word in query.words if word not in named]
+        self.words = Words(db, catalog, topical or (() if query.periods else query.words), query.phrases)
+        self._meaning = Meaning(db, catalog, probe, self.words)
+        self._dates = Dates(catalog, query.periods, now)
+        self._person = involvement(db, catalog, names)
+
+    def best(self, allowed: Mask, k: int, weights: Mapping[str, float] = WEIGHTS) -> list[tuple[int, float]]:
+        """Rows and their scores, best first. There may be more than `k`, and none if nothing bears on the query."""
+        rows = self.shortlist(allowed, k, weights)
+        if not len(rows) or not self._related(rows).any():
+            return []
+        scores = _sum(self.signals(rows), weights)
+        kept = self._plausible(rows) & (scores > scores.max() - _FAR_BEHIND)
+        rows, scores = rows[kept], scores[kept]
+        order = np.lexsort((-self._catalog.id[rows], -self._catalog.time[rows], -scores))
+        return list(zip(rows[order].tolist(), scores[order].tolist(), strict=True))
+
+    def shortlist(self, allowed: Mask, k: int, weights: Mapping[str, float]) -> Rows:
+        rows = np.flatnonzero(allowed)
+        for size in (max(_EXACT, 4 * k), max(_READ, 2 * k)):
+            if len(rows) > size:
+                rows = rows[np.argpartition(-_sum(self._cheap_signals(rows), weights), size)[:size]]
+            self._meaning.refine(rows)
+        self._meaning.refine(self._catalog.around(rows).ravel())
+        return rows
+
+    def signals(self, rows: Rows) -> dict[str, Values]:
+        catalog, query = self._catalog, self._query
+        items, earlier = catalog.id[rows].tolist(), catalog.id[catalog.before[rows]].tolist()
+        seen = search.glimpses(self._db, sorted({*items, *earlier}))
+        own = [seen[item] for item in items]
+        held = retention.scores(self._db, items)
+        length = _values([glimpse.length for glimpse in own]).clip(min=1)
+        after_question = _values(["?" in seen[item].opening for item in earlier]) * (catalog.before[rows] != rows)
+        digest = catalog.labelled(catalog.layer[rows], [Layer.SUMMARIES])
+
+        signals = self._cheap_signals(rows)
+        for name in ("words", "words_nearby"):
+            signals[name] *= (_LONG_TEXT / length).clip(max=1) ** 0.25
+        signals["bm25"] = self.words.bm25(rows)
+        signals["answers"] = after_question * (self._meaning.closeness[catalog.before[rows]] - 0.15).clip(min=0)
+        signals["substance"] = np.where(catalog.id[rows] < 0, 0, np.log((length / _FULL_MESSAGE).clip(max=1)))
+        signals["specifics"] = _values([bool(_SPECIFIC.search(glimpse.opening)) for glimpse in own])
+        signals["asks"] = _values([glimpse.opening.rstrip().endswith(("?", "？")) for glimpse in own])
+        signals["retention"] = _values([held[item].score for item in items])
+        signals["current_claim"] = _values([glimpse.status in CURRENT for glimpse in own])
+        signals["retelling"] = np.where(digest, -0.5 if query.asks_overview else 1, _values([g.generated for g in own]))
+        if query.asks_when:
+            signals["tells_when"] = _values([bool(_TIME_WORD.search(glimpse.opening.lower())) for glimpse in own])
+        if query.periods:
+            written = map(self._db.time, catalog.time[rows].tolist())
+            spans = (mentioned_spans(glimpse.opening[:400], at) for glimpse, at in zip(own, written, strict=True))
+            signals["speaks_of_date"] = _values([self._dates.spoken_of(found) for found in spans])
+        return signals
+
+    def _cheap_signals(self, rows: Rows) -> dict[str, Values]:
+        closeness = self._meaning.closeness
+        return {
+            "words": self.words.own[rows],
+            "bm25": self.words.own[rows],
+            "words_nearby": self.words.nearby[rows],
+            "meaning": closeness[rows],
+            "meaning_nearby": closeness[self._catalog.around(rows)].max(axis=0),
+            "person": self._person[rows],
+            "date": self._dates.nearness[rows],
+        }
+
+    def _related(self, rows: Rows) -> Mask:
+        """Whether each is reason enough to answer at all. Among more items, chance alone brings a closer one."""
+        closeness, known = self._meaning.closeness[rows], self._meaning.known[rows]
+        matched = self.words.matched[rows]
+        share = matched / max(self.words.asked, 1)
+        chance = 0.2 + 0.03 * math.log10(len(self._catalog))
+        by_meaning = closeness + 0.06 * (matched.clip(max=2) + self._person[rows]) >= chance
+        by_words = (share > 0.5) | (~known & ((share >= 1 / 3) | (matched >= 2) | (matched * self._person[rows] > 0)))
+        related: Mask = (known & by_meaning) | by_words | self._dates.inside[rows]
+        return related
+
+    def _plausible(self, rows: Rows) -> Mask:
+        """Whether each has anything to do with the query, once something has."""
+        close = self._meaning.known[rows] & (self._meaning.closeness[self._catalog.around(rows)].max(axis=0) >= 0.18)
+        plausible: Mask = close | (self.words.nearby[rows] > 0) | (self._dates.nearness[rows] > 0.3)
+        return plausible
+
+
+def _values(numbers: list[float] | list[int] | list[bool]) -> Values:
+    return np.array(numbers, np.float32)
+
+
+def _sum(signals: dict[str, Values], weights: Mapping[str, float]) -> Values:
+    total: Values = np.sum([np.float32(weights.get(name, 0)) * values for name, values in signals.items()], axis=0)
+    return total

@@ -1,0 +1,79 @@
+"""One search, from a read query to its hits. Runs on the store's reading thread, on one snapshot."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+
+from loomtui.domain.records import Hit
+from loomtui.memory.recall.catalog import Catalog, Mask
+from loomtui.memory.recall.hits import HitMaker
+from loomtui.memory.recall.names import Name, names_in
+from loomtui.memory.recall.query import Query, plain
+from loomtui.memory.recall.ranking import WEIGHTS, Ranking
+from loomtui.memory.recall.revisions import Revisions, latest_first
+from loomtui.memory.recall.scope import Scope
+from loomtui.memory.vectors import Probe
+from loomtui.store.db import Db
+from loomtui.store.index import item_of
+
+_PAGE = 10  # so that the first hit is the same whether one or ten are asked for
+_COMPARED = 30
+_OUTDATED = 1.0  # log-odds
+
+
+class Searcher:
+    def __init__(self, weights: Mapping[str, float] = WEIGHTS) -> None:
+        self.catalog = Catalog()
+        self._weights = weights
+
+    def names(self, db: Db, query: Query) -> list[Name]:
+        self.catalog.refresh(db)
+        return names_in(db, self.catalog, query)
+
+    def search(self, db: Db, query: Query, probe: Probe | None, scope: Scope, k: int) -> list[Hit]:
+        catalog, page = self.catalog, max(k, _PAGE)
+        names = self.names(db, query)
+        allowed = scope.allowed(db, catalog)
+        if not allowed.any():
+            return []
+        ranking = Ranking(db, catalog, query, names, probe, scope.as_of or db.now)
+        best = [(int(catalog.id[row]), score) for row, score in ranking.best(allowed, page, self._weights)]
+
+        maker = HitMaker(db, scope.as_of)
+        hits: list[Hit] = []
+        while best and len(hits) < page + _PAGE // 2:  # Revoked claims drop out here.
+            hits += maker.hits(best[: page + _PAGE // 2])
+            del best[: page + _PAGE // 2]
+        hits = sorted(hits, key=lambda hit: _OUTDATED * hit.outdated - hit.score)[:page]
+        hits += maker.hits(self._replacements(hits, allowed))
+        scores = sorted((hit.score for hit in hits), reverse=True)
+        if not query.periods:  # Whoever names a date wants what was said then.
+            hits[:_COMPARED] = self._in_order_of_revision(db, hits[:_COMPARED], ranking, names)
+        return [replace(hit, score=_share(score)) for hit, score in zip(hits[:k], scores, strict=False)]
+
+    def _replacements(self, hits: list[Hit], allowed: Mask) -> list[tuple[int, float]]:
+        """The claims that hold instead of outdated hits, though they may share no word with the query."""
+        present = {hit.id for hit in hits}
+        wanted = {item_of(id): hit.score for hit in reversed(hits) if (id := hit.replaced_by) and id not in present}
+        return [(item, score) for item, score in wanted.items() if allowed[self.catalog.rows_of([item])].any()]
+
+    def _in_order_of_revision(self, db: Db, hits: list[Hit], ranking: Ranking, names: list[Name]) -> list[Hit]:
+        catalog, words = self.catalog, ranking.words
+
+        def matched(hit: Hit) -> set[str]:
+            row = catalog.rows_of([item_of(hit.id)])[0]
+            return {plain(term.text) for term, holds in zip(words.terms, words.holders, strict=True) if holds[row]}
+
+        revisions = Revisions(db, hits, matched, catalog.space.baseline if catalog.space else 0)
+
+        def revises(later: Hit, earlier: Hit) -> bool:
+            # Whoever names a person wants that person's word, whatever others said later.
+            others_word = bool(names) and later.author != earlier.author and earlier.replaced_by != later.id
+            return not others_word and revisions.revises(later, earlier)
+
+        return latest_first(hits, revises)
+
+
+def _share(log_odds: float) -> float:
+    """From 0 to 1, for display."""
+    return round(1 / (1 + math.exp((6 - log_odds) / 3)), 4)

@@ -1,0 +1,112 @@
+"""Every background call to a model goes through here: past the user's consent, and under the daily cap."""
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+from loomtui.domain.errors import Refused
+from loomtui.models.errors import MalformedOutput, ModelError
+from loomtui.models.model import Model
+from loomtui.models.models import Models
+from loomtui.models.tokens import count_tokens
+from loomtui.models.values import Message, Usage
+from loomtui.settings.settings import Settings
+from loomtui.store import audit, meta
+from loomtui.store.db import Db
+from loomtui.store.store import Store
+
+T = TypeVar("T")
+
+_SPENT = "spending.today"
+_CONSENT = "spending.consent"
+
+
+class CapReached(Refused):
+    """The call would pass today's cap. The work stays queued for tomorrow."""
+
+
+class Spending:
+    def __init__(self, settings: Settings, store: Store, models: Models) -> None:
+        self._settings = settings
+        self._store = store
+        self._models = models
+
+    async def model(self) -> Model | None:
+        """The background model, if there is one and it may be used."""
+        model = self._models.background()
+        return model if model and (not model.remote or await self._answer(model)) else None
+
+    async def unasked(self) -> Model | None:
+        """The remote background model, if the user has said neither yes nor no to it."""
+        model = self._models.background()
+        return model if model and model.remote and await self._answer(model) is None else None
+
+    async def consent(self, yes: bool | None) -> None:
+        """Only for the user's own ruling. It holds for this model at this address; None takes it back."""
+        if (model := self._models.background()) is None:
+            raise Refused("No model is set for background work, so there is nothing to allow or deny.")
+
+        def record(db: Db) -> None:
+            meta.put(db, _CONSENT, meta.get(db, _CONSENT, {}) | {_recipient(model): yes})
+            audit.append(db, db.now, "curation.consent", "user", detail={"model": model.name, "yes": yes})
+
+        await self._store.write(record)
+
+    async def why_not(self) -> str | None:
+        """Why no model works in the background, if that is so."""
+        if (model := self._models.background()) is None:
+            return "no model is set" if self._settings.config.curation.enabled else "[curation] enabled is false"
+        if await self.model():
+            return None
+        return f"{model.name} is remote, and `loomtui curate --allow` has not let it read memory in the background"
+
+    async def today(self) -> Usage:
+        return await self._store.read(_spent)
+
+    async def ask(
+        self, messages: Sequence[Message], schema: type[T], *, max_tokens: int | None = None, local_only: bool = False
+    ) -> T:
+        """A structured answer from the background model. Say `local_only` if the messages hold such material."""
+        if (model := await self.model()) is None:
+            raise Refused(f"No model can work in the background: {await self.why_not()}.")
+        if local_only and model.remote:
+            raise Refused(f"This is local-only, and {model.name} is remote.")
+        max_tokens = max_tokens or min((await model.info()).max_output, 2048)
+        # The most that one try can cost is set aside first, so that two processes cannot both spend the last of it.
+        held = await model.priced(sum(count_tokens(str(message["content"])) for message in messages), max_tokens)
+        await self._store.write(self._set_aside, held)
+        used = held  # If the call is cancelled, its cost is unknown.
+        try:
+            answer, used = await model.structured(messages, schema, max_tokens=max_tokens)
+            return answer
+        except ModelError as error:
+            used = error.usage if isinstance(error, MalformedOutput) else Usage()
+            raise
+        finally:
+            if used is not held:
+                await self._store.write(_add, used - held)
+
+    def _set_aside(self, db: Db, usage: Usage) -> None:
+        config, then = self._settings.config.curation, _spent(db) + usage
+        if then.cost > config.daily_dollars:
+            raise CapReached(f"Today's cap of ${config.daily_dollars:.2f} is reached ([curation] daily_dollars).")
+        if then.tokens > config.daily_tokens:
+            raise CapReached(f"Today's cap of {config.daily_tokens:,} tokens is reached ([curation] daily_tokens).")
+        _add(db, usage)
+
+    async def _answer(self, model: Model) -> bool | None:
+        answer: bool | None = (await self._store.read(meta.get, _CONSENT, {})).get(_recipient(model))
+        return answer
+
+
+def _recipient(model: Model) -> str:
+    return f"{model.name} at {model.place}"
+
+
+def _spent(db: Db) -> Usage:
+    day, *spent = meta.get(db, _SPENT, [None])
+    return Usage(*spent) if day == db.now.date().isoformat() else Usage()
+
+
+def _add(db: Db, usage: Usage) -> None:
+    total = _spent(db) + usage
+    meta.put(db, _SPENT, [db.now.date().isoformat(), max(total.input, 0), max(total.output, 0), max(total.cost, 0)])

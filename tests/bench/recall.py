@@ -1,0 +1,98 @@
+"""Recall@10 on LoCoMo (Maharana et al., 2024), through the shipped search, beside BM25 alone and vectors alone."""
+
+import asyncio
+import json
+import re
+import tempfile
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from statistics import mean
+
+import numpy as np
+
+from loomtui.loom import Loom
+from loomtui.settings.paths import Paths
+from loomtui.settings.settings import Settings
+from loomtui.store import index
+
+DATA = Path(__file__).parents[3] / "shared/data/locomo/locomo-first5.json"
+K = 10
+
+
+@dataclass
+class Conversation:
+    messages: list[dict]
+    questions: list[tuple[str, set[str]]]  # each with the ids of its evidence
+
+
+def conversations() -> list[Conversation]:
+    found = []
+    for sample in json.loads(DATA.read_text()):
+        talk, messages = sample["conversation"], []
+        for session in (key for key in talk if re.fullmatch(r"session_\d+", key)):
+            time = datetime.strptime(talk[f"{session}_date_time"], "%I:%M %p on %d %B, %Y").replace(tzinfo=UTC)
+            for turn in talk[session]:
+                text = f"{turn['text']} {turn.get('blip_caption', '')}".strip()
+                fields = {"thread": session, "author": turn["speaker"], "time": time.isoformat(), "text": text}
+                messages.append({"id": turn["dia_id"], **fields})
+        ids = {message["id"] for message in messages}
+        asked = [(qa["question"], ids.intersection(qa["evidence"])) for qa in sample["qa"] if qa["category"] <= 4]
+        found.append(Conversation(messages, [question for question in asked if question[1]]))
+    return found
+
+
+async def ingest(loom: Loom, conversation: Conversation) -> None:
+    path = loom.settings.paths.data / "messages.jsonl"
+    path.write_text("\n".join(map(json.dumps, conversation.messages)))
+    await loom.memory.intake.files([path])
+    await loom.memory.curation.from_structure()
+    await loom.memory.vectors.fill()
+    if note := await loom.memory.recall.note():
+        raise SystemExit(note)
+
+
+def bm25(db, question: str) -> list[str]:
+    """FTS5's own ranking of any of the question's words, over the same index."""
+    return db.column(
+        "SELECT source_id FROM words JOIN records r ON r.id = words.rowid WHERE words MATCH ? ORDER BY rank LIMIT ?",
+        " OR ".join(map(index.phrase, re.findall(r"\w+", question))),
+        K,
+    )
+
+
+async def measure(conversation: Conversation, home: Path) -> dict[str, list[float]]:
+    shares: dict[str, list[float]] = {}
+
+    def score(ranker: str, ids, evidence: set[str]) -> None:
+        shares.setdefault(ranker, []).append(len(evidence.intersection(ids)) / len(evidence))
+
+    settings = Settings(Paths.under(home))
+    settings.update({"me.timezone": "UTC"})
+    async with Loom.open(settings) as loom:
+        await ingest(loom, conversation)
+        embedder, search = loom.models.embedder, loom.memory.recall.search
+        passages = await embedder.passages([message["text"] for message in conversation.messages])
+        for question, evidence in conversation.questions:
+            score("BM25 only", await loom.store.read(bm25, question), evidence)
+            nearest = np.argsort(-passages @ (await embedder.queries([question]))[0])[:K]
+            score("vectors only", (conversation.messages[at]["id"] for at in nearest), evidence)
+            score("search", (hit.source_id for hit in await search(question, K, touch=False)), evidence)
+        settings.update({"embedding.name": "none"})
+        for question, evidence in conversation.questions:
+            score("search, keywords only", (hit.source_id for hit in await search(question, K, touch=False)), evidence)
+    return shares
+
+
+def main() -> None:
+    if not DATA.exists():
+        print(f"Skipped: {DATA} is absent.")
+        return
+    results = []
+    for conversation in conversations():
+        with tempfile.TemporaryDirectory() as home:
+            results.append(asyncio.run(measure(conversation, Path(home))))
+    print(f"recall@{K}, {sum(len(result['search']) for result in results)} questions    all   by conversation")
+    for ranker in results[0]:
+        overall = mean(share for result in results for share in result[ranker])
+        print(f"{ranker:<26}{overall:.3f}   " + " ".join(f"{mean(result[ranker]):.3f}" for result in results))
