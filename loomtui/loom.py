@@ -22,8 +22,10 @@ if TYPE_CHECKING:
     from loomtui.connectors.hub import Connectors
     from loomtui.runtime.cards.cards import Cards
     from loomtui.runtime.chat.chat import Chat
+    from loomtui.runtime.doctor import Doctor
     from loomtui.runtime.runtime import Runtime
     from loomtui.sandbox.strategies import Strategies
+    from loomtui.store.copies import Copies
 
 
 class Loom:
@@ -88,3 +90,15 @@ class Loom:
         chat = Chat(self.runtime)
         self._closing.push_async_callback(chat.close)
         return chat
+
+    @cached_property
+    def copies(self) -> "Copies":
+        from loomtui.store.copies import Copies
+
+        return Copies(self.settings, self.store)
+
+    @cached_property
+    def doctor(self) -> "Doctor":
+        from loomtui.runtime.doctor import Doctor
+
+        return Doctor(self.runtime)

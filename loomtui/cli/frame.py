@@ -91,6 +91,12 @@ def terminal_prompt() -> Prompt | None:
     return lambda label: str(click.prompt(label, hide_input=True, err=True))
 
 
+def read_secret(label: str) -> str:
+    """Typed unseen, or piped in. Never an argument, which other users and the shell's history could see."""
+    prompt = terminal_prompt()
+    return (prompt(label) if prompt else sys.stdin.readline()).strip()
+
+
 def confirm(question: str, *, yes: bool) -> None:
     """Go on only with `--yes` or a typed yes."""
     if not yes and not (terminal_prompt() and click.confirm(question, err=True)):

@@ -1,9 +1,11 @@
 """Lists of each layer, and all that surrounds one claim or record."""
 
+import asyncio
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime, time
+from pathlib import Path
 
 from loomtui.domain.claims import Claim, ClaimEvent, Relation
 from loomtui.domain.entities import Entity
@@ -12,7 +14,7 @@ from loomtui.domain.records import Layer, Record
 from loomtui.domain.times import parse_time
 from loomtui.domain.topics import in_order
 from loomtui.memory.ledger import Ledger
-from loomtui.store import claims, entities, listing, records
+from loomtui.store import backups, claims, entities, listing, records
 from loomtui.store.db import Db
 from loomtui.store.listing import Filter
 from loomtui.store.store import Store
@@ -75,6 +77,16 @@ class Browser:
             return {**found, **records.many(db, filter(IdKind.RECORD.owns, wanted))}
 
         return await self._store.read(both, list(ids))
+
+    async def export_markdown(self, folder: Path) -> list[str]:
+        """Write the state as readable files. Returns their paths inside `folder`."""
+        from loomtui.memory import readable
+
+        await self._ledger.catch_up()
+        files = await self._store.read(readable.pages)
+        await asyncio.to_thread(readable.write, folder, files)
+        await self._store.write(lambda db: backups.note(db, folder.resolve()))
+        return list(files)
 
     async def view(self, id: str) -> ClaimView | RecordView:
         await self._ledger.catch_up()

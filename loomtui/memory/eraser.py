@@ -35,7 +35,7 @@ class Erasure:
         if self.still_in:
             lines.append(f"It was drawn from {', '.join(self.still_in)}, which stays unless you forget that too.")
         if self.backups:
-            lines.append("These backups still hold it:\n" + "\n".join(f"  {path}" for path in self.backups))
+            lines.append("These backups and exports still hold it:\n" + "\n".join(f"  {path}" for path in self.backups))
         if self.erased and not self.log_emptied:
             lines.append("Another process is reading the store. Remains in its log go when that process closes.")
         return "\n".join(lines)

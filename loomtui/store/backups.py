@@ -1,5 +1,8 @@
 """Verified copies of the store, made while it is in use. A backup has the store's key."""
 
+import shutil
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -8,6 +11,7 @@ from loomtui.settings.paths import Paths, make_private_folder, replace_durably
 from loomtui.store import file, meta
 from loomtui.store.db import Db
 from loomtui.store.errors import StoreError, plain_errors
+from loomtui.store.migrate import version_of
 
 _MADE = "backups"
 
@@ -32,24 +36,61 @@ def known(db: Db, paths: Paths) -> dict[Path, datetime]:
 
 def copy(connection: Any, key: bytes | None, target: Path) -> None:
     """`target` appears only once the copy is whole and has passed its check."""
+    with building(target) as partial:
+        copy_into(connection, partial, key)
+        verify(partial, key)
+        replace_durably(partial, target)
+
+
+@contextmanager
+def building(target: Path) -> Iterator[Path]:
+    """A place beside `target` in which to build its replacement. What is left there is removed."""
     make_private_folder(target.parent)
     partial = target.with_name(f".{target.name}.partial")
-    partial.unlink(missing_ok=True)
     try:
+        remove_database(partial)
         with plain_errors(target):
-            duplicate = file.connect(partial, key)
-            try:
-                connection.backup(duplicate)
-                duplicate.execute("PRAGMA journal_mode = DELETE")  # one file, with nothing beside it
-                if faults := damage(duplicate):
-                    raise StoreError(f"The copy failed its check, so it was not kept: {faults[0]}")
-            finally:
-                duplicate.close()
-        replace_durably(partial, target)
+            yield partial
     except OSError as error:
         raise StoreError(f"Cannot write {target}: {error.strerror}.") from error
     finally:
-        partial.unlink(missing_ok=True)
+        with suppress(OSError):
+            remove_database(partial)
+
+
+def set_aside(store: Path, target: Path) -> None:
+    """Copy the bytes of a closed store as they are, since it may be too damaged to read."""
+    make_private_folder(target.parent)
+    for suffix in ("", "-wal"):
+        if (part := store.with_name(store.name + suffix)).exists():
+            shutil.copy(part, target.with_name(target.name + suffix))
+
+
+def remove_database(path: Path) -> None:
+    for suffix in ("", "-wal", "-shm", "-journal"):
+        path.with_name(path.name + suffix).unlink(missing_ok=True)
+
+
+def copy_into(connection: Any, path: Path, key: bytes | None) -> None:
+    """Copy one snapshot of all that `connection` holds. The copy may have another key, or none."""
+    path.touch(mode=0o600)
+    connection.execute("ATTACH ? AS duplicate KEY ?", (str(path), file.key_literal(key)))
+    connection.execute("PRAGMA foreign_keys = OFF")  # Tables are copied in no particular order.
+    try:
+        connection.execute("BEGIN")
+        connection.execute("SELECT sqlcipher_export('duplicate')").fetchall()
+        connection.execute(f"PRAGMA duplicate.user_version = {version_of(connection)}")
+        connection.commit()
+    finally:
+        connection.rollback()
+        connection.execute("PRAGMA foreign_keys = ON")
+        connection.execute("DETACH duplicate")
+
+
+def verify(path: Path, key: bytes | None) -> None:
+    with closing(file.connect(path, key)) as connection:
+        if faults := damage(connection):
+            raise StoreError(f"The copy failed its check, so it was not kept: {faults[0]}.")
 
 
 def damage(connection: Any) -> list[str]:

@@ -48,7 +48,7 @@ def put(db: Db, ids: Iterable[str]) -> None:
 def _insert(db: Db, query: str, *values: object) -> None:
     rows = db.rows(query, *values)
     db.run_many(
-        "INSERT INTO items (id, layer, kind, time, source, author, thread) VALUES (?, ?, ?, ?, ?, ?, ?)",
+        "INSERT OR IGNORE INTO items (id, layer, kind, time, source, author, thread) VALUES (?, ?, ?, ?, ?, ?, ?)",
         (row[:7] for row in rows),
     )
     db.run_many(
@@ -65,10 +65,11 @@ def strays(db: Db) -> int:
 
 
 def rebuild(db: Db) -> int:
-    """Index everything again from the records and claims, which are only read. Vectors follow by themselves."""
+    """Index everything again from the records and claims, which are only read. Vectors that are there stay."""
+    db.run("DELETE FROM items WHERE id NOT IN (SELECT id FROM records WHERE NOT retired UNION SELECT -id FROM claims)")
     db.run("INSERT INTO words (words) VALUES ('delete-all')")
-    db.run("DELETE FROM items")
-    items = db.column("SELECT -id FROM claims UNION ALL SELECT id FROM records WHERE NOT retired")
-    for start in range(0, len(items), 2000):
-        put(db, map(id_of, items[start : start + 2000]))
-    return len(items)
+    for table, query in (("records", _RECORDS), ("claims", _CLAIMS)):
+        for start in range(0, (db.value(f"SELECT max(id) FROM {table}") or 0) + 1, 2000):
+            _insert(db, f"{query} AND id BETWEEN ? AND ?", start, start + 1999)
+    db.run("REINDEX")
+    return int(db.value("SELECT count(*) FROM items"))

@@ -86,7 +86,7 @@ def find_key(settings: Settings, prompt: Prompt | None = None) -> Key:
 
 def read_lines(paths: Paths) -> list[str]:
     try:
-        return key_file(paths).read_text("utf-8-sig", errors="replace").strip().splitlines()[:2]
+        return key_file(paths).read_text("utf-8-sig", errors="replace").strip().splitlines()[:8]
     except OSError as error:
         raise KeyProblem(
             f"Cannot read the store's key, {key_file(paths)}: {error.strerror}. The store is untouched. "
@@ -137,12 +137,16 @@ def unlock(line: str, settings: Settings, prompt: Prompt | None) -> Key:
         raise KeyProblem(f"{key_file(settings.paths)} does not hold a key. Nothing was changed. {_WAY_IN}") from None
 
 
+def run_key_command(command: str) -> str:
+    done = subprocess.run(command, shell=True, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True)
+    if done.returncode:
+        raise KeyProblem(f"`key_command` failed with status {done.returncode}, so there is no passphrase.")
+    return done.stdout.partition("\n")[0]
+
+
 def _passphrase(settings: Settings, prompt: Prompt | None) -> str:
     if command := settings.config.store.key_command:
-        done = subprocess.run(command, shell=True, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True)
-        if done.returncode:
-            raise KeyProblem(f"`key_command` failed with status {done.returncode}, so the store stays locked.")
-        return done.stdout.partition("\n")[0]
+        return run_key_command(command)
     if prompt is None:
         raise KeyProblem("The store needs its passphrase. Run this in a terminal, or set `key_command` under [store].")
     return prompt("Passphrase")

@@ -28,11 +28,11 @@ def migrate(connection: Any, back_up: Callable[[], object], *, up_to: int | None
             f"This store was written by a newer loomtui (format {version}; this one reads up to {target}). "
             "It is untouched. Upgrade loomtui to open it."
         )
+    if 0 < version < target:
+        back_up()
+    connection.execute("PRAGMA journal_mode = WAL")  # A copy that has become the store lacks it too.
     if version == target:
         return
-    if version:
-        back_up()
-    connection.execute("PRAGMA journal_mode = WAL")
     connection.execute("BEGIN IMMEDIATE")
     try:
         for number in range(version_of(connection) + 1, target + 1):

@@ -12,6 +12,8 @@ from loomtui.store.store import Store
 
 # The value of a row whose secret is in the keyring. Knowing that saves waiting on a keyring that has nothing.
 _IN_KEYRING = ""
+# The keys that the store had before, which its older backups still need.
+EARLIER_KEYS = "earlier store keys"
 
 
 class Secrets:
@@ -48,6 +50,7 @@ class Secrets:
     async def places(self) -> dict[str, str]:
         """Where each saved secret is, by name."""
         rows = await self._store.read(lambda db: db.rows("SELECT name, value = ? FROM secrets", _IN_KEYRING))
+        rows = [row for row in rows if row[0] != EARLIER_KEYS]
         return {name: "keyring" if in_keyring else "store" for name, in_keyring in rows}
 
 

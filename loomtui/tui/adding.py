@@ -2,8 +2,8 @@
 
 import asyncio
 import glob
-import os
 import shlex
+from itertools import takewhile
 from pathlib import Path
 
 from textual.suggester import Suggester
@@ -25,16 +25,24 @@ _FORMATS = (
 
 class _Completer(Suggester):
     async def get_suggestion(self, value: str) -> str | None:
-        names = await asyncio.to_thread(_matches, glob.escape(value) + "*")
-        common = os.path.commonprefix(names)
-        if not common:
-            return None
-        rest = common[len(os.path.expanduser(value)) :]  # noqa: PTH111  (Path would drop a closing slash)
-        return value + rest + ("/" if len(names) == 1 and await asyncio.to_thread(Path(common).is_dir) else "")
+        return await asyncio.to_thread(_completed, value)
+
+
+def _completed(typed: str) -> str | None:
+    """As far as all the names that start this way agree."""
+    if not (names := _matches(glob.escape(typed) + "*")):
+        return None
+    agreed = sum(1 for _ in takewhile(lambda letters: len(set(letters)) == 1, zip(*names, strict=False)))
+    rest = names[0][len(_expanded(typed)) : agreed]
+    return typed + rest + ("/" if len(names) == 1 and Path(names[0]).is_dir() else "")
+
+
+def _expanded(typed: str) -> str:
+    return str(Path.home()) + typed[1:] if typed == "~" or typed.startswith("~/") else typed
 
 
 def _matches(pattern: str) -> list[str]:
-    return sorted(glob.glob(os.path.expanduser(pattern)))  # noqa: PTH111, PTH207  (Path.glob takes no absolute pattern)
+    return sorted(glob.glob(_expanded(pattern)))  # noqa: PTH207  (Path.glob takes no absolute pattern)
 
 
 def paths_named(typed: str) -> list[Path]:

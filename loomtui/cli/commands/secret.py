@@ -1,8 +1,6 @@
-import sys
-
 import click
 
-from loomtui.cli.frame import terminal_prompt, with_loom
+from loomtui.cli.frame import read_secret, with_loom
 from loomtui.cli.output import Output, table
 from loomtui.domain.errors import BadInput, NotFound
 from loomtui.loom import Loom
@@ -25,8 +23,7 @@ def command() -> None:
 @with_loom
 async def set_(loom: Loom, out: Output, name: str) -> None:
     """Save one, typed unseen or piped in."""
-    prompt = terminal_prompt()
-    if not (value := (prompt(name) if prompt else sys.stdin.readline()).strip()):
+    if not (value := read_secret(name)):
         raise BadInput("No value was given, so nothing was saved.")
     place = await loom.secrets.set(name, value)
     out.result({"name": name, "place": place}, f"Saved {name} in the {place}.")
