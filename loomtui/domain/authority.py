@@ -1,5 +1,6 @@
 """Every class of action, what it can affect, and how far loomtui may go with it by itself."""
 
+import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -36,10 +37,11 @@ CLASSES = {
     "claim.finish": ActionClass(Effect.CORE, "mark {target} as done"),
     "claim.restate": ActionClass(Effect.CORE, "replace {target} with this wording, as your own word"),
     "claim.adopt": ActionClass(Effect.CORE, "put the proposed tasks {tasks} on the frontier"),
+    "claim.drop": ActionClass(Effect.CORE, "revoke the proposed tasks {tasks}"),
     "rule.mute": ActionClass(Effect.CORE, "mute cards whose {field} is {target}"),
     "rule.level": ActionClass(Effect.CORE, "set {kind} for {target} to {level}"),
     "rule.trust": ActionClass(Effect.CORE, "trust {name} up to auto, and set {kind} for {target} to auto"),
-    "rule.confirm": ActionClass(Effect.CORE, "ask you before a new value on {target} holds"),
+    "rule.confirm": ActionClass(Effect.CORE, "ask you to check each value on {target} that is not your own word"),
     "setting.add": ActionClass(Effect.CORE, "add {value} to {target} in config.toml"),
     "setting.consent": ActionClass(Effect.CORE, "let {target} read what you bring in, in the background"),
     "setting.strategy": ActionClass(Effect.CORE, "save this as the strategy {target}"),
@@ -106,6 +108,19 @@ def will(action: Action | None) -> str:
     fields.update(target=_shown(action.target), recipients=everyone)
     words = CLASSES[action.kind].will.format_map(fields) if action.kind in CLASSES else f"do {_shown(action.kind)}"
     return f"{words} (through {_shown(action.connector)})" if action.connector else words
+
+
+def particulars(action: Action | None) -> list[tuple[str, str]]:
+    """The rest of the payload, whole, since an approval covers all of it. The draft is shown apart."""
+    if action is None:
+        return []
+    said = CLASSES[action.kind].will if action.kind in CLASSES else ""
+    apart = {"body", "in_reply_to", "references", "uid"} | ({"to"} if "{recipients}" in said else set())
+    return [
+        (name, value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
+        for name, value in action.payload.items()
+        if name not in apart and value not in (None, "", [], {}) and f"{{{name}}}" not in said
+    ]
 
 
 def _shown(value: Any) -> str:

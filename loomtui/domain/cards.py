@@ -6,6 +6,7 @@ from enum import StrEnum
 
 from loomtui.domain.actions import Action, Receipt
 from loomtui.domain.plain import PRIVATE
+from loomtui.domain.times import day, moment
 
 
 class CardStatus(StrEnum):
@@ -70,6 +71,7 @@ class Card:
     will: str  # the action in words
     digest: str  # pass it back with an approval, to bind that to what was shown
     choices: tuple[Choice, ...] = ()
+    choice: int | None = None  # which of them `action` is, counting from 1
     explicit: bool = False  # changes a goal, a core decision or authority: never approved in bulk
     overdue: bool = False
     goal: str | None = None
@@ -98,6 +100,15 @@ class Card:
             return self.receipt.outcome if self.receipt else "pending"
         return "stale" if self.stale and self.status is CardStatus.WAITING else self.status
 
+    def timing(self, now: datetime) -> str:
+        """Its date in a few words, where it has one that matters."""
+        if self.status is CardStatus.SNOOZED and self.until:
+            return f"until {moment(self.until, now)}"
+        if self.due is None or not self.open:
+            return ""
+        due = day(self.due, now)
+        return f"overdue {due}" if self.overdue else "due today" if due == day(now, now) else f"due {due}"
+
     @property
     def urgency(self) -> tuple[bool, int, float, int]:
         """Sorts the most urgent first."""
@@ -119,6 +130,12 @@ def is_overdue(due: datetime | None, now: datetime) -> bool:
         return False
     due = due.astimezone(now.tzinfo)
     return due.date() < now.date() if (due.hour, due.minute) == (0, 0) else due < now
+
+
+def default_choice(choices: tuple[Choice, ...], *, drafted: bool) -> int | None:
+    """The first, or once there is a draft, the first that uses it."""
+    using = (n for n, choice in enumerate(choices, 1) if drafted and choice.action and "body" in choice.action.payload)
+    return next(using, 1) if choices else None
 
 
 def with_draft(action: Action | None, draft: str | None) -> Action | None:
@@ -166,6 +183,10 @@ class Evidence:
     time: datetime
     source: str
     bearing: str | None = None  # supports, weakens or revises
+
+    def heading(self, now: datetime) -> str:
+        parts = (self.bearing, self.label, self.author, day(self.time, now), self.source)
+        return " · ".join(part for part in parts if part)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,28 +1,40 @@
 """Cards, their causes and their rulings."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from datetime import datetime
 
 from loomtui.domain.actions import Receipt
 from loomtui.domain.authority import will
-from loomtui.domain.cards import OPEN, Card, CardStatus, Proposal, Ruling, is_overdue, priority_of, with_draft
+from loomtui.domain.cards import (
+    OPEN,
+    Card,
+    CardStatus,
+    Proposal,
+    Ruling,
+    default_choice,
+    is_overdue,
+    priority_of,
+    with_draft,
+)
 from loomtui.domain.ids import IdKind
 from loomtui.store.db import EACH, Db, Row, from_json, to_json
 
 _id, _number = IdKind.CARD.of, IdKind.CARD.number
 _SELECT = """
     SELECT c.id, c.status, c.proposer, c.run, c.proposal, c.grounds, c.explicit, c.stale, c.choice, c.parent, c.created,
-           c.changed, c.until, c.note, v.text, v.author, v.evidence, i.state, i.receipt
+           c.changed, c.until, c.note, v.text, v.author, v.evidence, i.state, i.receipt, c.goal
     FROM cards c
     LEFT JOIN versions v ON v.id = (SELECT max(id) FROM versions WHERE card = c.id)
     LEFT JOIN intents i ON i.id = (SELECT max(id) FROM intents WHERE card = c.id)"""
 
 
 def _card(db: Db, row: Row, now: datetime) -> Card:
-    proposal = from_json(row[4], Proposal)
-    offered = proposal.choices[row[8]].action if row[8] < len(proposal.choices) else proposal.action
-    action = with_draft(offered, row[14])
-    body = action.payload.get("body") if action else None
+    proposal = replace(from_json(row[4], Proposal), goal=row[19])
+    choices = tuple(replace(choice, action=with_draft(choice.action, row[14])) for choice in proposal.choices)
+    chosen = row[8] if row[8] and row[8] <= len(choices) else default_choice(choices, drafted=row[14] is not None)
+    action = choices[chosen - 1].action if chosen else with_draft(proposal.action, row[14])
+    body = next((row[14] or one.payload["body"] for one in proposal.actions if "body" in one.payload), None)
     return Card(
         id=_id(row[0]),
         type=proposal.type,
@@ -37,7 +49,8 @@ def _card(db: Db, row: Row, now: datetime) -> Card:
         stale=bool(row[7]),
         will="list these cards one by one" if row[2] == "group" else will(action),
         digest=db.keyed_hash(row[0], proposal.actions, row[14], row[5]).hex(),
-        choices=proposal.choices,
+        choices=choices,
+        choice=chosen,
         explicit=bool(row[6]),
         overdue=is_overdue(proposal.due, now),
         goal=proposal.goal,
@@ -91,13 +104,17 @@ def history(db: Db, limit: int = -1, since: datetime | None = None) -> list[Card
     )
 
 
+def _stored(proposal: Proposal) -> dict[str, object]:
+    return {"proposal": to_json(replace(proposal, goal=None)), "goal": proposal.goal}
+
+
 def insert(db: Db, proposal: Proposal, **columns: object) -> str:
-    return _id(db.insert("cards", proposal=to_json(proposal), created=db.now, changed=db.now, **columns))
+    return _id(db.insert("cards", **_stored(proposal), created=db.now, changed=db.now, **columns))
 
 
 def update(db: Db, id: str, **columns: object) -> None:
-    if "proposal" in columns:
-        columns["proposal"] = to_json(columns["proposal"])
+    if isinstance(proposal := columns.get("proposal"), Proposal):
+        columns |= _stored(proposal)
     if isinstance(parent := columns.get("parent"), str):
         columns["parent"] = _number(parent)
     if "status" in columns:
@@ -143,6 +160,10 @@ def mark_undone(db: Db, ruling: Ruling) -> None:
 def edited(db: Db, limit: int) -> list[Card]:
     """The latest approved cards whose draft the user rewrote."""
     return _select(db, "c.status = 'approved' AND v.author = 'user' ORDER BY c.changed DESC, c.id DESC LIMIT ?", limit)
+
+
+def many(db: Db, ids: Iterable[str]) -> dict[str, Card]:
+    return {card.id: card for card in _select(db, f"c.id IN {EACH}", to_json([_number(id) for id in ids]))}
 
 
 def count(db: Db, statuses: Iterable[CardStatus]) -> int:

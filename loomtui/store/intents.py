@@ -73,7 +73,8 @@ def finished_since(db: Db, time: datetime) -> list[Intent]:
 
 def begin(db: Db, number: int, snapshot: str | None) -> bool:
     """False if it was undone meanwhile."""
-    sql = "UPDATE intents SET state = ?1, tried = 1, snapshot = coalesce(snapshot, ?2) WHERE id = ?3 AND state IN (?1, ?4)"
+    sql = """UPDATE intents SET state = ?1, tried = 1, snapshot = coalesce(snapshot, ?2)
+             WHERE id = ?3 AND state IN (?1, ?4)"""
     return bool(db.run(sql, ACTING, snapshot, number, QUEUED))
 
 

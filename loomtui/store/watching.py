@@ -101,10 +101,8 @@ def personal_mail(db: Db, since: datetime) -> list[Record]:
 
 
 def open_requests(db: Db) -> list[Record]:
-    return records.select(
-        db,
-        "r.id IN (SELECT id FROM records INDEXED BY records_requests WHERE details ->> '$.request.open') AND NOT r.retired",
-    )
+    marked = "SELECT id FROM records INDEXED BY records_requests WHERE details ->> '$.request.open'"
+    return records.select(db, f"r.id IN ({marked}) AND NOT r.retired")
 
 
 def events_between(db: Db, start: datetime, end: datetime) -> list[Record]:
@@ -114,3 +112,19 @@ def events_between(db: Db, start: datetime, end: datetime) -> list[Record]:
 
 def versions_of_event(db: Db, uid: str) -> list[Record]:
     return records.select(db, "r.details ->> '$.event.uid' = ? AND NOT r.retired", uid)
+
+
+def corrected_since(db: Db, time: datetime) -> list[Claim]:
+    """The claims that the user corrected or revoked, each once."""
+    return claims.select(
+        db,
+        """id IN (SELECT substr(subject, 2) + 0 FROM audit WHERE subject GLOB 'c[0-9]*' AND time >= ?
+                  AND event IN ('claim.corrected', 'claim.restate', 'claim.revoked', 'claim.revoke'))
+           AND status IN ('revoked', 'superseded') ORDER BY id""",
+        time,
+    )
+
+
+def reply_from(db: Db, address: str, since: datetime) -> Record | None:
+    """An automatic reply is none."""
+    return next((record for record in mail_from(db, [address], since) if record.mail and not record.mail.bulk), None)

@@ -21,14 +21,16 @@ _RULINGS: dict[str, tuple[Callable[[Db, str], Claim], Callable[[Claim], bool], s
     "claim.accept": (rulings.accept, lambda claim: claim.voice is Voice.USER and not claim.rivals, "your own word"),
     "claim.adopt": (rulings.accept, lambda claim: claim.accepted, "on the frontier"),
     "claim.revoke": (rulings.revoke, lambda claim: claim.status is Status.REVOKED, "revoked"),
+    "claim.drop": (rulings.revoke, lambda claim: claim.status is Status.REVOKED, "revoked"),
     "claim.keep": (rulings.reviewed, lambda claim: not claim.needs_review, "reviewed, and unchanged"),
     "claim.finish": (rulings.finish, lambda claim: claim.status is Status.DONE, "done"),
 }
+OF_TASKS = ("claim.adopt", "claim.drop")
 
 
 def subjects(action: Action) -> list[str]:
     """The claims that it rules on."""
-    return [str(id) for id in action.payload.get("tasks", ())] if action.kind == "claim.adopt" else [action.target]
+    return [str(id) for id in action.payload.get("tasks", ())] if action.kind in OF_TASKS else [action.target]
 
 
 class ClaimActor:

@@ -2,7 +2,7 @@
 
 import asyncio
 import builtins
-from contextlib import suppress
+from contextlib import aclosing, suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import TYPE_CHECKING
@@ -99,11 +99,8 @@ class Cards:
             rulings.approve, id, gate, choice=choice, seen=seen, window=window, channel=channel
         )
         if intent:
-            acting = self._runtime.actions.start(intent)
-            if wait:
-                await asyncio.shield(acting)
-                return await self._until(id, ruled=False)
-        return await self._store.read(cards.get, id)
+            self._runtime.actions.start(intent)
+        return await (self.settled(id) if wait else self._store.read(cards.get, id))
 
     async def edit(self, id: str, text: str, *, channel: str = "script") -> Card:
         """Replaces the draft. The card still waits for approval."""
@@ -148,12 +145,16 @@ class Cards:
         """Returns once the card no longer waits, and any action of it has a receipt. Snoozing ends the wait too."""
         return await self._until(id, ruled=True)
 
+    async def settled(self, id: str) -> Card:
+        """Returns once an approved action has its receipt, or was undone."""
+        return await self._until(id, ruled=False)
+
     async def _until(self, id: str, *, ruled: bool) -> Card:
         while True:
             with suppress(TimeoutError):
                 # The process that was acting may have died, which no commit announces.
-                async with asyncio.timeout(5):
-                    async for _ in self._store.changes():
+                async with asyncio.timeout(5), aclosing(self._store.changes()) as changes:
+                    async for _ in changes:
                         card = await self._store.read(cards.get, id)
                         if not card.pending and not (ruled and card.status is CardStatus.WAITING):
                             return card

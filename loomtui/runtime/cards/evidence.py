@@ -6,7 +6,7 @@ from loomtui.domain.cards import Evidence
 from loomtui.domain.claims import Claim, Relation
 from loomtui.domain.ids import IdKind
 from loomtui.domain.records import Record
-from loomtui.store import claims, records
+from loomtui.store import cards, claims, records
 from loomtui.store.db import Db
 
 
@@ -16,11 +16,11 @@ def look_up(db: Db, ids: Sequence[str]) -> list[Evidence]:
     sources = records.many(db, [*filter(IdKind.RECORD.owns, ids), *quoted])
     links = claims.links(db, ids[0]) if ids and ids[0] in found else []
     bearings = {link.claim: link.relation for link in links if link.relation is not Relation.DEPENDS_ON}
-    return [
-        _of_claim(found[id], sources, bearings.get(id)) if id in found else _of_record(sources[id])
-        for id in ids
-        if id in found or id in sources
-    ]
+    known = {id: _of_record(record) for id, record in sources.items()}
+    known |= {id: _of_claim(claim, sources, bearings.get(id)) for id, claim in found.items()}
+    for id, card in cards.many(db, filter(IdKind.CARD.owns, ids)).items():
+        known[id] = Evidence(id, f"card, {card.standing}", card.title, None, card.changed, "")
+    return [known[id] for id in ids if id in known]
 
 
 def _of_claim(claim: Claim, sources: dict[str, Record], bearing: Relation | None) -> Evidence:

@@ -8,6 +8,7 @@ from loomtui.domain.cards import CardStatus, Proposal
 from loomtui.domain.claims import CORE_KINDS
 from loomtui.domain.ids import IdKind
 from loomtui.domain.text import inert, one_line
+from loomtui.runtime.actions.claims import subjects
 from loomtui.store import audit, cards, claims, rules, watching
 from loomtui.store.db import Db
 
@@ -60,9 +61,6 @@ def _needs_instruction(db: Db, action: Action) -> bool:
         return level_of(action, rules.grants(db)) is Level.EXPLICIT
     if not action.kind.startswith("claim."):
         return action.kind not in ("rule.mute", "rule.confirm")  # These only ever make loomtui do less.
-    named = filter(IdKind.CLAIM.owns, map(str, (action.target, *action.payload.get("tasks", ()))))
-    ruled = claims.many(db, named)
-    if action.kind == "claim.adopt":
-        ruled.pop(action.target, None)
+    ruled = claims.many(db, filter(IdKind.CLAIM.owns, subjects(action)))
     rivals = claims.many(db, [rival for claim in ruled.values() for rival in claim.rivals])
     return action.kind != "claim.keep" and any(claim.kind in CORE_KINDS for claim in (ruled | rivals).values())

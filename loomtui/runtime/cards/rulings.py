@@ -42,10 +42,12 @@ def approve(
         raise Refused(f"{id} has changed since it was shown. Look at it again.")
     if choice is not None and not 1 <= choice <= max(1, len(card.choices)):
         raise BadInput(f"{id} has no choice {choice}. `loomtui cards show {id}` lists its choices.")
-    cards.update(db, id, choice=(choice or 1) - 1)
+    cards.update(db, id, choice=choice or card.choice)
     action = cards.get(db, id).action
     if action and (verdict := gate.decide(db, action)).decision is Decision.REFUSE:
         raise Refused(verdict.reason)
+    if action and action.payload.get("body") == "" and action.kind.startswith(("github.", "connector.")):
+        raise Refused(f"{id} has an empty draft. Edit it first.")
     outbound = action is not None and CLASSES[action.kind].effect is Effect.OUTBOUND
     start = datetime.fromtimestamp(db.now.timestamp() + window.total_seconds() * outbound, db.now.tzinfo)
     cards.update(db, id, status=CardStatus.APPROVED, until=start if outbound else None, note=None)
@@ -84,6 +86,7 @@ def skip(db: Db, id: str, *, reason: str | None, corrects: str | None, author: s
             raise BadInput(f"To correct {corrects}, give what is true as the reason.")
         before.snapshots = claim_rulings.snapshot(db, corrects)
         before.correction = restate(db, corrects, reason, author).id
+        audit.append(db, db.now, "claim.corrected", USER, corrects)
     elif reason:
         from loomtui.memory.filing import file_entries
 
@@ -119,7 +122,9 @@ def undo(db: Db, ruling: Ruling, channel: str, *, reverted: bool) -> None:
         versions.drop_last(db, id)
     else:
         failed = card.status is CardStatus.FAILED
-        cards.update(db, id, status=card.status if failed else before.status, until=before.until, note=None, choice=0)
+        cards.update(
+            db, id, status=card.status if failed else before.status, until=before.until, note=None, choice=None
+        )
     for member in before.members:
         cards.update(db, member, status=CardStatus.WAITING, note=None)
     if before.record:

@@ -73,7 +73,7 @@ def _watch(db: Db, watcher: Watcher, scope: Scope) -> Iterator[Step]:
             yield Step(partial(filing.file, proposal=proposal, proposer=watcher.name, run=scope.run), proposal)
         elif (closed := cards.of_cause(db, proposal.cause)) and closed.status is CardStatus.CLOSED:
             # Its cause is back, as when a change to a claim is undone. A card that the user ruled on never returns.
-            current = filing.grounds(db, proposal, closed.evidence if closed.drafter else ())
+            current = filing.grounds(db, proposal, cards.cited(db, closed.id))
             yield _change(closed, status=CardStatus.WAITING, note=None, proposal=proposal, grounds=current)
     for card in unclaimed.values():
         yield Step(partial(close, id=card.id, reason=watcher.gone))
@@ -84,9 +84,10 @@ def _update(db: Db, card: Card, proposal: Proposal) -> Iterator[Step]:
     current = filing.grounds(db, proposal, cited)
     if current != card.grounds:
         yield _change(card, proposal=proposal, grounds=current, stale=True, explicit=filing.is_explicit(db, proposal))
-        yield Step(lambda db: cards.add_cause(db, proposal.cause or "", card.id))
     elif to_json(proposal) != to_json(card.proposal):
         yield _change(card, proposal=proposal)
+    if proposal.cause != card.proposal.cause:
+        yield Step(lambda db: cards.add_cause(db, proposal.cause or "", card.id))
 
 
 def close(db: Db, id: str, reason: str) -> None:

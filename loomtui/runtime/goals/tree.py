@@ -120,7 +120,7 @@ def _state(db: Db, claim: Claim, mark: TaskMark, before: list[Claim]) -> tuple[T
         return TaskState.DONE, "", None
     if claim.status is Status.PROPOSED:
         until = f"until {moment(claim.valid_from, db.now)}"
-        return TaskState.WAITING, until if claim.accepted else "for your ruling on its plan", None
+        return TaskState.WAITING, until if claim.accepted else "for you to adopt it", None
     if claim.review_reason:
         return TaskState.BLOCKED, claim.review_reason, None
     if mark.state is TaskState.BLOCKED:
@@ -136,8 +136,7 @@ def _state(db: Db, claim: Claim, mark: TaskMark, before: list[Claim]) -> tuple[T
 def _wait(db: Db, mark: TaskMark) -> tuple[TaskState, str, str | None]:
     now = db.now
     if mark.reply_from:
-        mails = watching.mail_from(db, [mark.reply_from], mark.since or now)
-        if reply := next((record for record in mails if record.mail and not record.mail.bulk), None):
+        if reply := watching.reply_from(db, mark.reply_from, mark.since or now):
             return TaskState.NEXT, f"{mark.reply_from} replied [{reply.id}]", reply.id
         return TaskState.WAITING, f"for a reply from {mark.reply_from} {mark.reason or ''}".strip(), None
     if mark.ruling_on:

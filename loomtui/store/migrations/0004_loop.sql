@@ -17,7 +17,8 @@ CREATE TABLE cards (
     grounds TEXT NOT NULL DEFAULT '',
     explicit INTEGER NOT NULL DEFAULT 0,
     stale INTEGER NOT NULL DEFAULT 0,
-    choice INTEGER NOT NULL DEFAULT 0,
+    choice INTEGER,
+    goal TEXT,  -- apart from the proposal, so that forgetting a goal does not take its cards along
     parent INTEGER REFERENCES cards ON DELETE SET NULL,
     created REAL NOT NULL,
     changed REAL NOT NULL,

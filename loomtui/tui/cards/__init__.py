@@ -1,1 +1,1 @@
-"""The cards pane."""
+"""The cards pane: triage at typing speed."""

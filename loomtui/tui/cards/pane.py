@@ -1,8 +1,298 @@
-from loomtui.tui.widgets.pane import Pane
+"""Rulings by key. A key takes effect on screen at once; the store follows, in the order of the keys."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Coroutine
+from dataclasses import replace
+from typing import Any
+
+from textual.binding import Binding
+
+from loomtui.domain.authority import will
+from loomtui.domain.cards import Card
+from loomtui.domain.errors import LoomError
+from loomtui.domain.ids import IdKind
+from loomtui.domain.text import count, inert, one_line
+from loomtui.domain.times import moment
+from loomtui.loom import Loom
+from loomtui.tui.cards.board import Board
+from loomtui.tui.cards.dialogs import Later, Reason, snooze_time
+from loomtui.tui.cards.drawing import STANDINGS
+from loomtui.tui.cards.editor import DraftEditor
+from loomtui.tui.widgets.dialogs import Choose, Confirm
+from loomtui.tui.widgets.keys import key_for
+from loomtui.tui.widgets.work import attempt
+
+_APP = "app"
+_ON_OPEN_CARDS = {"approve", "later", "skip", "reason", "mark"}
 
 
-class CardsPane(Pane, can_focus=True):
-    TITLE = "Cards"
+class CardsPane(Board):
+    BINDINGS = [
+        Binding("a", "approve", "Approve", id="cards.approve"),
+        Binding("c", "choose", "Choose", tooltip="The next of this card's choices", id="cards.choose"),
+        Binding("e", "edit", "Edit", tooltip="Edit the draft", id="cards.edit"),
+        Binding("l", "later", "Later", id="cards.later"),
+        Binding("s", "skip", "Skip", id="cards.skip"),
+        Binding("u", "undo", "Undo", tooltip="Undo the last ruling; in the history, this card's", id="cards.undo"),
+        Binding("r", "reason", "Skip with a reason", show=False, id="cards.reason"),
+        Binding("space", "mark", "Mark", tooltip="Mark it, to rule on several at once", show=False, id="cards.mark"),
+        Binding("m", "mute", "Mute", tooltip="Mute its sender or its type", show=False, id="cards.mute"),
+        Binding("ctrl+o", "edit(True)", "Edit the draft in $EDITOR", show=False, id="cards.editor"),
+        Binding("y", "copy", "Copy the draft or the title", show=False, id="cards.copy"),
+        Binding("h", "history", "History", tooltip="History and receipts, or back", id="cards.history"),
+        Binding("right_square_bracket", "tab(1)", "Next tab", show=False, id="cards.next_tab"),
+        Binding("left_square_bracket", "tab(-1)", "Previous tab", show=False, id="cards.previous_tab"),
+        Binding("J", "scroll_card(1)", "Scroll the card down", show=False, id="cards.scroll_down"),
+        Binding("K", "scroll_card(-1)", "Scroll the card up", show=False, id="cards.scroll_up"),
+        Binding("escape", "back", "Back", tooltip="Back, or clear the marks", show=False, id="cards.back"),
+    ]
 
-    def enter(self) -> None:
-        self.focus()
+    def __init__(self, loom: Loom) -> None:
+        super().__init__(loom)
+        self._in_order = asyncio.Lock()
+        self._ruled: list[list[str]] = []  # each keystroke's cards, for undo
+        self._editing: Card | None = None
+        self._unsaved: dict[str, str] = {}
+        self._edited: dict[str, str] = {}  # a card's digest before the user's edit -> after it
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        card = self.card
+        if self._editing:
+            return False
+        if action in _ON_OPEN_CARDS:
+            return bool(card and card.open)
+        if action == "choose":
+            return bool(card and card.open and card.choices)
+        if action == "edit":
+            return bool(card and card.open and card.draft is not None)
+        return card is not None if action in ("mute", "copy") else True
+
+    def action_approve(self) -> None:
+        if not (cards := self._targets()):
+            return
+        card = cards[0]
+        if len(cards) > 1:
+            plain = [one for one in cards if not (one.explicit or one.stale or one.choices)]
+            if plain:
+                self._approve(plain)
+            if len(plain) < len(cards):
+                self.notify(f"{count(len(cards) - len(plain), 'marked card')} must be approved singly.")
+        elif card.stale:
+            self.triage.cards[card.id] = replace(card, stale=False)
+            self.triage.surprise()
+            self._queue(self._look(card))
+            self.say(f"Its evidence changed. Read it, then press {key_for(self, 'cards.approve')} again.", "$warning")
+            self.paint()
+        elif card.explicit:
+            choice = self.triage.choice_of(card)
+            action = card.choices[choice - 1].action if choice else card.action
+            label = f"{card.choices[choice - 1].label}\n" if choice else ""
+            question = Confirm("This needs your explicit word", f"{card.title}\n\n{label}It will {will(action)}.")
+            self.app.push_screen(question, lambda yes: self._approve(cards) if yes else None)
+        else:
+            self._approve(cards)
+
+    def action_choose(self) -> None:
+        if card := self.card:
+            self.triage.choices[card.id] = (self.triage.choice_of(card) or 0) % len(card.choices) + 1
+            self.show_card(keep_place=True)
+
+    def action_skip(self) -> None:
+        self._rule(self._targets(), "Skipped", lambda card: self.loom.cards.skip(card.id, channel=_APP))
+
+    def action_reason(self) -> None:
+        def skip(answer: tuple[str, str] | None) -> None:
+            if answer:
+                reason, corrects = answer[0], answer[1] or None
+                done = f"Corrected {corrects}, and skipped" if corrects else "Skipped"
+                self._rule(cards, done, lambda c: self.loom.cards.skip(c.id, reason, corrects=corrects, channel=_APP))
+
+        if cards := self._targets():
+            claims = [one for one in self.evidence_of(cards[0]) if IdKind.CLAIM.owns(one.id) and len(cards) == 1]
+            self.app.push_screen(Reason(_named(cards), claims), skip)
+
+    def action_later(self) -> None:
+        def snooze(answer: tuple[str, str] | None) -> None:
+            if answer:
+                until = snooze_time(answer[0] or answer[1], now)
+                done = f"Back on {moment(until, now)}:"
+                self._rule(cards, done, lambda card: self.loom.cards.later(card.id, until, channel=_APP))
+
+        now = self.loom.settings.clock.now()
+        if cards := self._targets():
+            self.app.push_screen(Later(_named(cards), now), snooze)
+
+    def action_mark(self) -> None:
+        if self.tab == "waiting" and (card := self.card):
+            self.triage.touch()
+            self.triage.marked ^= {card.id}
+            self.list.action_move(1)
+            self.paint()
+            self.say(f"{len(self.triage.marked)} marked. A ruling applies to them all." if self.triage.marked else "")
+
+    def action_undo(self) -> None:
+        if mute := self.mute:
+            self._queue(self._set_mute(mute.field, mute.value, on=False))
+        else:
+            self._queue(self._undo([self.card.id] if self.tab == "history" and self.card else None))
+
+    def action_mute(self) -> None:
+        def mute(field: str | None) -> None:
+            if field and card:
+                self._queue(self._set_mute(field, (card.sender or "") if field == "sender" else card.type, on=True))
+
+        if card := self.card:
+            choices = {"sender": f"Cards from {card.sender}"} if card.sender else {}
+            note = "They stay out of the list until you lift this, in the muted tab."
+            self.app.push_screen(Choose("Mute", choices | {"type": f"All {card.type} cards"}, note), mute)
+
+    def action_copy(self) -> None:
+        if card := self.card:
+            self.app.copy_to_clipboard(inert(card.draft or card.title))
+            self.say("Sent to the terminal's clipboard.")
+
+    def action_edit(self, outside: bool = False) -> None:
+        if card := self.card:
+            self._editing = card
+            self._edited.pop(card.digest, None)
+            self.editor.text = inert(self._unsaved.pop(card.id, card.draft or ""))
+            self.editor.move_cursor((2, 0) if self.editor.text.count("\n") > 2 else self.editor.document.end)
+            self.add_class("-editing")
+            self.say("")
+            self.enter()
+            if outside:
+                self.editor.action_outside()
+
+    def on_draft_editor_finished(self, event: DraftEditor.Finished) -> None:
+        event.stop()
+        card, self._editing = self._editing, None
+        self.remove_class("-editing")
+        self.enter()
+        if card and event.text != card.draft:
+            if event.save:
+                self._queue(self._save(card, event.text))
+            else:
+                self._unsaved[card.id] = event.text
+                self.say(f"Not saved. {key_for(self, 'cards.edit')} picks it up again.", "$warning")
+        self.show_card()
+
+    def _targets(self) -> list[Card]:
+        """The cards that this keystroke is meant for."""
+        if self.triage.surprised:
+            self.say("This card has only just appeared or changed, so that key was ignored.", "$warning")
+            return []
+        marked = [self.triage.cards[id] for id in self.triage.rows if id in self.triage.marked]
+        return marked if marked and self.tab == "waiting" else [self.card] if self.card else []
+
+    def _queue(self, work: Coroutine[Any, Any, None]) -> None:
+        async def in_turn() -> None:
+            async with self._in_order:
+                await work
+
+        attempt(self, in_turn())
+
+    def _approve(self, cards: list[Card]) -> None:
+        if unsaved := next((card for card in cards if card.id in self._unsaved), None):
+            self.say(f"You have an unsaved edit of {unsaved.id}. {key_for(self, 'cards.edit')} opens it.", "$warning")
+            return
+
+        async def approve(card: Card) -> Card:
+            # The user's own edit may have been stored between the keystroke and now.
+            seen, choice = self._edited.get(card.digest, card.digest), self.triage.choices.get(card.id)
+            return await self.loom.cards.approve(card.id, choice=choice, seen=seen, channel=_APP, wait=False)
+
+        self._rule(cards, "Approved", approve)
+
+    def _rule(self, cards: list[Card], done: str, ruling: Callable[[Card], Awaitable[Card]]) -> None:
+        if not cards:
+            return
+        ids = {card.id for card in cards}
+        self.triage.touch()
+        self.triage.leaving |= ids
+        self.triage.marked -= ids
+        self.paint()
+        self._queue(self._store(cards, done, ruling))
+
+    async def _store(self, cards: list[Card], done: str, ruling: Callable[[Card], Awaitable[Card]]) -> None:
+        ruled: list[Card] = []
+        for card in cards:
+            try:
+                ruled.append(await ruling(card))
+                self.triage.cards.pop(card.id, None)
+            except LoomError as error:
+                self.notify(str(error), severity="error", timeout=10)
+            self.version += 1
+            self.triage.leaving.discard(card.id)
+        if ruled:
+            self._ruled.append([card.id for card in ruled])
+            wait = max(
+                (card.until - self.loom.settings.clock.now()).total_seconds() if card.until else 0 for card in ruled
+            )
+            soon = f" Going out in {wait:.0f} s." if ruled[0].pending and wait > 0 else ""
+            self.say(f"{done} {_named(ruled)}.{soon} {key_for(self, 'cards.undo')} undoes it.")
+        for card in ruled:
+            if card.pending or card.receipt:
+                attempt(self, self._report(card))
+        if len(ruled) < len(cards):
+            await self.reload()
+
+    async def _report(self, card: Card) -> None:
+        card = await self.loom.cards.settled(card.id)
+        if receipt := card.receipt:
+            words = f"{receipt.outcome.capitalize()}: {receipt.detail}"
+            if self._ruled and card.id in self._ruled[-1]:
+                self.say(words, STANDINGS[receipt.outcome])
+            if receipt.outcome != "verified":
+                self.notify(f"{words} {receipt.recovery or ''}", title=card.title, severity="error", timeout=15)
+
+    async def _undo(self, ids: list[str] | None) -> None:
+        ids = ids or (self._ruled[-1] if self._ruled else None)
+        if ids is None:
+            self.say(f"Nothing to undo here. Earlier rulings are in the history ({key_for(self, 'cards.history')}).")
+            return
+        latest = next((batch for batch in reversed(self._ruled) if ids[0] in batch), [])
+        undone = []
+        for id in list(ids):
+            if id in latest:
+                latest.remove(id)
+            try:
+                undone.append(await self.loom.cards.undo(id, channel=_APP))
+            except LoomError as error:
+                self.notify(str(error), severity="error", timeout=10)
+        self._ruled = [batch for batch in self._ruled if batch]
+        self._edited.clear()
+        self.version += 1
+        if undone:
+            self.say(f"Undone: {_named(undone)}.")
+            self.triage.settle()
+            await self.reload(at=undone[0].id)
+
+    async def _save(self, card: Card, text: str) -> None:
+        try:
+            saved = await self.loom.cards.edit(card.id, text, channel=_APP)
+        except LoomError:
+            self._unsaved[card.id] = text
+            self._edited[card.digest] = "unsaved"  # An approval typed right behind it must not send the old draft.
+            raise
+        self._edited[card.digest] = saved.digest
+        self._ruled.append([card.id])
+        self.version += 1
+        self.triage.choices.pop(card.id, None)
+        if card.id in self.triage.cards:
+            self.triage.cards[card.id] = saved
+        self.say(f"Saved. {key_for(self, 'cards.approve')} approves it as you wrote it.")
+        self.paint()
+
+    async def _look(self, card: Card) -> None:
+        await self.loom.cards.look(card.id, card.digest)
+        self.version += 1
+
+    async def _set_mute(self, field: str, value: str, *, on: bool) -> None:
+        authority = self.loom.runtime.authority
+        await (authority.mute if on else authority.unmute)(field, value, channel=_APP)
+        self.say(f"Muted {value}. The muted tab lifts it." if on else f"{value} is no longer muted.")
+        await self.reload(at="")
+
+
+def _named(cards: list[Card]) -> str:
+    return f"“{one_line(cards[0].title, 40)}”" if len(cards) == 1 else count(len(cards), "card")

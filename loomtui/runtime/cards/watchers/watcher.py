@@ -19,6 +19,8 @@ class Scope:
 
     def __init__(self, runtime: "Runtime", *, ticking: bool = False, run: str | None = None) -> None:
         self.config: Config = runtime.settings.config
+        self.paths = runtime.settings.paths
+        self.trust = runtime.connectors.trust
         self.ticking = ticking
         self.run = run
         self._runtime = runtime
@@ -45,7 +47,7 @@ class Scope:
 class Watcher:
     """`watch` yields a proposal for every cause that holds now, given the watcher's open cards.
 
-    A new cause makes a card, a changed one marks its card stale, and a missing one closes it, with `gone` as the reason.
+    A new cause makes a card, a changed one marks its card stale, and a missing one closes it. `gone` says why.
     """
 
     name: str

@@ -1,0 +1,53 @@
+"""Cards as text, for the commands that print them."""
+
+import textwrap
+from collections.abc import Iterable
+from datetime import datetime
+
+from loomtui.cli.output import table
+from loomtui.domain.authority import particulars, will
+from loomtui.domain.cards import Card, CardStatus, Evidence
+from loomtui.domain.text import inert, one_line
+
+
+def card_table(cards: Iterable[Card], now: datetime, empty: str = "") -> str:
+    def row(card: Card) -> tuple[str, ...]:
+        standing = "" if card.standing == CardStatus.WAITING else card.standing
+        return card.id, f"P{card.priority}", card.type, standing, one_line(card.title, 90), card.timing(now)
+
+    return table(map(row, cards), empty)
+
+
+def labelled(rows: Iterable[tuple[str, str | None]]) -> str:
+    return "\n".join(f"{label:<9} {textwrap.indent(inert(text), ' ' * 10).lstrip()}" for label, text in rows if text)
+
+
+def outcome(card: Card, now: datetime) -> str:
+    """The card after a ruling, with its receipt."""
+    return "\n".join(filter(None, [card_table([card], now), labelled(_receipt(card))]))
+
+
+def card_page(card: Card, evidence: list[Evidence], now: datetime) -> str:
+    choices = [
+        f"{number}{'*' if number == card.choice else ' '} {choice.label}: {will(choice.action)}"
+        for number, choice in enumerate(card.choices, 1)
+    ]
+    cited = [f"[{one.id}] {one_line(one.heading(now))}\n  {one_line(one.text, 400)}" for one in evidence]
+    rows = [
+        ("Changed", "Its evidence changed after it was made. You can approve it now." if card.stale else None),
+        ("Title", card.title if len(card.title) > 90 else None),
+        ("Why", card.why),
+        ("Will", card.will),
+        ("Choices", "\n".join(choices)),
+        *((one_line(name, 20).capitalize(), value) for name, value in particulars(card.action)),
+        ("Draft", card.draft),
+        ("Evidence", "\n".join(cited)),
+        *_receipt(card),
+    ]
+    return f"{card_table([card], now)}\n\n{labelled(rows)}"
+
+
+def _receipt(card: Card) -> list[tuple[str, str | None]]:
+    if (receipt := card.receipt) is None:
+        return [("Note", card.note)]
+    return [("Receipt", f"{receipt.outcome}: {receipt.detail}"), ("Result", receipt.result), ("Next", receipt.recovery)]

@@ -1,0 +1,225 @@
+"""What the cards pane shows: its tabs, the list, and the card under the cursor. `pane.py` adds the rulings."""
+
+from textual.app import ComposeResult
+from textual.content import Content
+from textual.widgets import Static
+
+from loomtui.domain.cards import Card, Evidence, Mute
+from loomtui.domain.times import day
+from loomtui.loom import Loom
+from loomtui.tui.cards import drawing
+from loomtui.tui.cards.editor import DraftEditor
+from loomtui.tui.cards.triage import Triage
+from loomtui.tui.widgets.details import Details
+from loomtui.tui.widgets.keys import key_for
+from loomtui.tui.widgets.messages import ItemRequested
+from loomtui.tui.widgets.pane import Pane
+from loomtui.tui.widgets.rows import RowList
+from loomtui.tui.widgets.text import line, shown
+from loomtui.tui.widgets.work import attempt, follow
+
+TABS = ("waiting", "history", "muted")
+_RECHECK_SECONDS = 30  # Snoozes end and dates arrive without any write.
+
+
+class Board(Pane):
+    TITLE = "Cards"
+    DEFAULT_CSS = """
+    Board > RowList { height: auto; max-height: 35%; margin-bottom: 1; }
+    Board > #said { height: auto; max-height: 3; display: none; }
+    Board.-empty > RowList { height: 1fr; max-height: 100%; }
+    Board.-empty > Details, Board.-full > RowList, Board.-editing > RowList { display: none; }
+    Board.-editing > Details { height: auto; max-height: 40%; margin-bottom: 1; }
+    Board.-editing > DraftEditor { display: block; }
+    """
+
+    def __init__(self, loom: Loom) -> None:
+        super().__init__(loom)
+        self.triage = Triage()
+        self.tab = TABS[0]
+        self.list = RowList(self._draw)
+        self.details = Details()
+        self.editor = DraftEditor()
+        self._said = Static(id="said")
+        self._past: dict[str, Card] = {}
+        self._mutes: dict[str, Mute] = {}
+        self._evidence: dict[tuple[str, ...], list[Evidence]] = {}
+        self._painted: object = None
+        self._loaded = False
+        self.version = 0  # rises with each ruling stored, so that an older reading of the store is not shown
+
+    def compose(self) -> ComposeResult:
+        yield from (self.list, self.details, self.editor, self._said)
+
+    def on_mount(self) -> None:
+        self.call_after_refresh(follow, self, self.loom, self.reload)
+        self.set_interval(_RECHECK_SECONDS, lambda: attempt(self, self.reload(), only="recheck"))
+
+    @property
+    def card(self) -> Card | None:
+        return (self.triage.cards if self.tab == "waiting" else self._past).get(self.list.current or "")
+
+    @property
+    def mute(self) -> Mute | None:
+        return self._mutes.get(self.list.current or "") if self.tab == "muted" else None
+
+    def evidence_of(self, card: Card) -> list[Evidence]:
+        return self._evidence.get((card.grounds, *card.evidence), [])
+
+    async def reload(self, *, at: str | None = None) -> None:
+        """`at` is where the user asked the cursor to go."""
+        version = -1
+        while version != self.version:
+            version = self.version
+            waiting = await self.loom.cards.list()
+            past = await self.loom.cards.history() if self.tab == "history" else []
+            mutes = await self.loom.runtime.authority.mutes()
+        before, known = self.card, self.triage.cards.keys()
+        arrived = [card for card in waiting if card.id not in known and card.priority == 0 and card.id != at]
+        self.triage.update(waiting)
+        self._past = {card.id: card for card in past}
+        self._mutes = {f"{mute.field} {mute.value}": mute for mute in mutes}
+        if at is None and self.tab == "waiting" and not self.has_focus_within and not self.list.cursor:
+            at = next(iter(self.triage.rows), None)
+        self.paint(at)
+        if at is None and (card := self.card) and (before.digest != card.digest if before else self.triage.in_flow):
+            self.triage.surprise()
+        if arrived and self._loaded:
+            self._alert(arrived[0])
+        self._loaded = True
+
+    def paint(self, at: str | None = None) -> None:
+        waiting = self.triage.rows
+        rows = {"waiting": waiting, "history": list(self._past), "muted": list(self._mutes)}[self.tab]
+        cards = self.triage.cards if self.tab == "waiting" else self._past
+        state = (self.tab, rows, dict(cards), set(self.triage.marked), len(self._mutes))
+        if state == self._painted and at in (None, self.list.current):
+            return
+        self._painted = state
+        self.set_count(len(waiting))
+        names = {"muted": f"muted {len(self._mutes)}"} if self._mutes else {}
+        tabs = (Content.styled(names.get(t, t), "bold underline" if t == self.tab else "dim") for t in TABS)
+        self.border_subtitle = Content(" · ").join(tabs)
+        self.set_class(not rows, "-empty")
+        self.list.set_rows(rows, at=at, empty=self._empty())
+        if not rows and self.has_class("-full"):
+            self.action_back()
+        self.show_card()
+
+    def show_card(self, *, keep_place: bool = False) -> None:
+        if self.has_class("-editing"):
+            return
+        card, now = self.card, self.loom.settings.clock.now()
+        if card is None:
+            self.details.show([])
+        else:
+            choice, full = self.triage.choice_of(card), self.has_class("-full")
+            blocks = drawing.blocks(card, choice, self.evidence_of(card), now, full=full)
+            if blocks != self.details.blocks:
+                self.details.show(blocks, keep_place=keep_place)
+            if (card.grounds, *card.evidence) not in self._evidence:
+                attempt(self, self._load_evidence(card), only="evidence")
+        self.refresh_bindings()
+
+    def say(self, text: str, style: str = "dim") -> None:
+        """What came of the last ruling."""
+        self._said.update(shown(text, style, 600))
+        self._said.display = bool(text)
+
+    def show_item(self, id: str) -> None:
+        attempt(self, self._go_to(id))
+
+    def enter(self) -> None:
+        full, editing = self.has_class("-full"), self.has_class("-editing")
+        self.screen.set_focus(self.editor if editing else self.details if full else self.list)
+
+    def on_row_list_moved(self, event: RowList.Moved) -> None:
+        event.stop()
+        self.show_card()
+
+    def on_row_list_opened(self, event: RowList.Opened) -> None:
+        event.stop()
+        if self.card:
+            self.add_class("-full")
+            self.show_card()
+            self.enter()
+
+    def on_details_followed(self, event: Details.Followed) -> None:
+        event.stop()
+        self.post_message(ItemRequested(event.link))
+
+    def action_back(self) -> None:
+        if self.has_class("-full"):
+            self.remove_class("-full")
+            self.enter()
+            self.show_card()
+        elif self.tab != "waiting":
+            self.action_tab(-TABS.index(self.tab))
+        else:
+            self.triage.marked.clear()
+            self.paint()
+
+    def action_tab(self, step: int) -> None:
+        self.tab = TABS[(TABS.index(self.tab) + step) % len(TABS)]
+        self.remove_class("-full")
+        self.enter()
+        self.version += 1
+        self.list.set_rows(())
+        self.paint()
+        attempt(self, self.reload(at=""), only="tab")
+
+    def action_history(self) -> None:
+        self.action_tab((0 if self.tab == "history" else 1) - TABS.index(self.tab))
+
+    def action_scroll_card(self, step: int) -> None:
+        self.details.scroll_relative(y=step * max(1, self.details.size.height - 2), animate=False, immediate=True)
+
+    async def _go_to(self, id: str) -> None:
+        card = await self.loom.cards.get(id)
+        waiting = {one.id for one in await self.loom.cards.list()}
+        target = card.group if card.group in waiting and card.group else id
+        self.tab = "waiting" if target in waiting else "history"
+        await self.reload(at=target)
+
+    async def _load_evidence(self, card: Card) -> None:
+        """Also for the next card, so that moving on paints once."""
+        ahead = [self.triage.cards.get(id) for id in self.list.rows[self.list.cursor + 1 : self.list.cursor + 3]]
+        if len(self._evidence) > 200:
+            self._evidence.clear()
+        for one in filter(None, [card, *ahead]):
+            self._evidence[one.grounds, *one.evidence] = await self.loom.cards.evidence(one)
+            if one is card:
+                self.show_card(keep_place=True)
+
+    def _draw(self, key: str, width: int) -> Content:
+        now = self.loom.settings.clock.now()
+        if mute := self._mutes.get(key):
+            return Content.assemble(
+                line(mute.field, "$accent", 8), line(mute.value), (f"  {day(mute.since, now)}", "dim")
+            )
+        card = (self.triage.cards if self.tab == "waiting" else self._past).get(key)
+        return drawing.row(card, width, now, marked=key in self.triage.marked) if card else Content("")
+
+    def _empty(self) -> Content:
+        if self.tab == "history":
+            return Content.styled("Cards that you rule on appear here, with their receipts.", "dim")
+        if self.tab == "muted":
+            return Content.styled(f"Nothing is muted. {key_for(self, 'cards.mute')} on a card mutes its like.", "dim")
+        text = (
+            "Nothing waits for you.\n\nA card appears when mail asks you something, a date nears or claims conflict. "
+        )
+        if not self.loom.settings.config.me.addresses:
+            return Content.styled(
+                f"{text}Set your mail address in the settings ({key_for(self, 'open.settings')}).", "dim"
+            )
+        return Content.styled(f"{text}Press {key_for(self, 'app.add')} to add mail or notes.", "dim")
+
+    def _alert(self, card: Card) -> None:
+        alert = self.loom.settings.config.app.alert
+        if alert == "bell":
+            self.app.bell()
+        elif alert == "notify" and self.app._driver:
+            # No outside text goes into an escape sequence, nor onto a lock screen.
+            self.app._driver.write("\x1b]9;loomtui: an urgent card waits for you\x07")
+        if alert != "off":
+            self.notify(card.title, title="An urgent card")

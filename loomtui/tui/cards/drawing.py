@@ -1,0 +1,74 @@
+"""A card as one row, and in full."""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+
+from textual.content import Content
+
+from loomtui.domain.authority import particulars, will
+from loomtui.domain.cards import WAITING, Card, Evidence
+from loomtui.domain.text import one_line
+from loomtui.tui.widgets.details import Block
+from loomtui.tui.widgets.text import line, shown
+
+_PRIORITIES = ("bold $error", "$warning", "", "dim")
+STANDINGS = {"verified": "$success", "unverified": "$warning", "failed": "$error", "stale": "$warning"}
+_BEARINGS = {"supports": ("+ ", "$success"), "weakens": ("− ", "$error"), "revises": ("− ", "$warning")}
+_WHOLE = 100_000  # An approval covers the whole draft, so none of it is hidden.
+
+
+def row(card: Card, width: int, now: datetime, *, marked: bool = False) -> Content:
+    if card.status in WAITING:
+        lead = Content.styled(f"P{card.priority} ", _PRIORITIES[card.priority])
+        flag = "" if card.standing == "waiting" else card.standing
+    else:
+        lead, flag = line(card.standing, STANDINGS.get(card.standing, "dim"), 11), ""
+    left = Content.assemble(("✓ ", "bold $accent") if marked else "", lead, line(card.type, "$accent", 12))
+    aside = card.timing(now) or ("" if card.type == "group" else (card.sender or "").partition("@")[0])
+    right = line(flag, STANDINGS.get(flag, "")) if flag else line(aside[:18], "$error" if card.overdue else "dim")
+    return Content.assemble(left, line(card.title, width=width - left.cell_length - right.cell_length - 1), " ", right)
+
+
+def blocks(card: Card, choice: int | None, evidence: Sequence[Evidence], now: datetime, *, full: bool) -> list[Block]:
+    """What decides comes first, since a low pane shows only the top. With `full`, evidence is quoted at length."""
+    return [
+        *_state(card, full=full),
+        Block(shown(card.why), "Why"),
+        *_action(card, choice),
+        *(block for number, one in enumerate(evidence) for block in _evidence(one, now, number, full=full)),
+    ]
+
+
+def _state(card: Card, *, full: bool) -> Iterator[Block]:
+    if full:
+        yield Block(shown(card.title, "bold"), card.id)
+    if card.stale and card.open:
+        yield Block(Content.styled("Its evidence changed after it was made. Read it again.", "$warning"), "Stale")
+    if receipt := card.receipt:
+        outcome = (f"{receipt.outcome}: ", STANDINGS[receipt.outcome])
+        yield Block(Content.assemble(outcome, shown(receipt.detail)), "Receipt")
+        if receipt.recovery:
+            yield Block(shown(receipt.recovery), "Next")
+        if receipt.result:
+            yield Block(shown(receipt.result, limit=4000), "Result")
+    if card.note:
+        yield Block(shown(card.note), card.status.capitalize())
+
+
+def _action(card: Card, choice: int | None) -> Iterator[Block]:
+    action = card.choices[choice - 1].action if choice else card.action
+    for number, option in enumerate(card.choices, 1):
+        sign, style = ("● ", "bold") if number == choice else ("○ ", "dim")
+        yield Block(Content.styled(sign, style) + line(option.label, style), "Choose" if number == 1 else " ", indent=2)
+    yield Block(shown(will(action) if choice else card.will, "$primary"), "Will" if card.open else "Action")
+    for name, value in particulars(action):
+        yield Block(shown(value, limit=_WHOLE), one_line(name, 9).capitalize())
+    if action and "body" in action.payload:
+        label = {None: "Draft", "user": "Yours"}.get(card.drafter, "Model's")
+        yield Block(shown(card.draft or "(empty: edit it first)", "italic", _WHOLE), label)
+
+
+def _evidence(one: Evidence, now: datetime, number: int, *, full: bool) -> Iterator[Block]:
+    heading = Content.assemble(_BEARINGS.get(one.bearing or "", ""), (f"[{one.id}] ", "$primary"))
+    yield Block(heading + line(one.heading(now), "dim"), " " if number else "Evidence", link=one.id)
+    yield Block(shown(one.text, limit=4000) if full else line(one_line(one.text, 240)), " ")
