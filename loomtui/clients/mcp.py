@@ -57,7 +57,7 @@ class McpClient:
         tools: list[McpTool] = []
         cursor: str | None = None
         for _ in range(_MOST_PAGES):
-            page = await self._ask(lambda client: client.list_tools(cursor=cursor))  # noqa: B023 - awaited at once
+            page = await self._ask(lambda client: client.list_tools(cursor=cursor))
             for tool in page.tools:
                 hint = bool(tool.annotations and tool.annotations.read_only_hint)
                 vouched = tool.name in self._config.read_only

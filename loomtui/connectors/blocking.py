@@ -11,7 +11,7 @@ T = TypeVar("T")
 
 
 async def in_thread(function: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
-    """Unlike `asyncio.to_thread`, a silent server can neither fill the shared pool nor keep the program from quitting."""
+    """Unlike `asyncio.to_thread`, a silent server can neither fill the shared pool nor hold up quitting."""
     future: Future[T] = Future()
 
     def work() -> None:

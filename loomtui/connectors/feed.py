@@ -48,6 +48,7 @@ class FeedConnector(Connector[FeedOptions]):
 
     def _entry(self, item: Any, feed_title: str) -> Entry:
         title, link = one_line(_text(item.get("title_detail"))), item.get("link", "")
+        link = link if "://" in link else ""  # RSS lets an item's id stand in for its link.
         body = _text(next(iter(item.get("content", ())), None) or item.get("summary_detail"))
         when = item.get("published_parsed") or dict.get(item, "updated_parsed")
         return Entry(

@@ -43,6 +43,10 @@ class ConnectorStatus:
     skipped: str | None = None
     actions: tuple[str, ...] = ()
 
+    @property
+    def health(self) -> str:
+        return "failing" if not self.ok else "ok" if self.last_sync else "new"
+
 
 class Connectors:
     def __init__(self, settings: Settings, store: Store, secrets: Secrets, memory: Memory) -> None:
@@ -51,6 +55,7 @@ class Connectors:
         self._secrets = secrets
         self._memory = memory
         self._syncing: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._running: set[asyncio.Task[Synced | None]] = set()
 
     async def sync(
         self, name: str | None = None, *, due_only: bool = False, report: Report = unreported
@@ -59,8 +64,12 @@ class Connectors:
         if name:
             self._table(name)
         names = [name] if name else list(self._settings.config.connectors)
-        results = await asyncio.gather(*(self._sync(each, due_only, report) for each in names))
-        return [result for result in results if result]
+        tasks = [asyncio.create_task(self._sync(each, due_only, report)) for each in names]
+        self._running.update(tasks)
+        try:
+            return [result for result in await asyncio.gather(*tasks) if result]
+        finally:
+            self._running.difference_update(task for task in tasks if task.done())
 
     async def status(self) -> list[ConnectorStatus]:
         return [await self._status(name) for name in self._settings.config.connectors]
@@ -70,7 +79,7 @@ class Connectors:
         written = self._settings.config.connectors.get(name, {}).get("trust")
         return next((level for level in LADDER if level == written), Level.OBSERVE)
 
-    async def set_trust(self, name: str, level: Level, channel: str = "cli") -> None:
+    async def set_trust(self, name: str, level: Level, channel: str = "command") -> None:
         self._table(name)
         if level not in LADDER:
             raise BadInput(f"A connector's trust is one of {', '.join(LADDER)}.")
@@ -97,7 +106,7 @@ class Connectors:
     def needs_secret(self, name: str, table: dict[str, Any]) -> bool:
         return self._build(name, table).needs_secret
 
-    async def add(self, name: str, table: dict[str, Any], secret: str | None = None, channel: str = "cli") -> str:
+    async def add(self, name: str, table: dict[str, Any], secret: str | None = None, channel: str = "command") -> str:
         """Saves nothing unless the connection works. Returns what the test found."""
         if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]{0,39}", name):
             raise BadInput("A connector's name is up to 40 letters, digits, - and _, such as `work`.")
@@ -111,7 +120,7 @@ class Connectors:
         await self._audit("connector.added", name, {"kind": table["kind"], "to": self.trust(name), "channel": channel})
         return found
 
-    async def remove(self, name: str, channel: str = "cli") -> None:
+    async def remove(self, name: str, channel: str = "command") -> None:
         """Its settings, secret and cursor go. What it read stays in memory."""
         self._table(name)
         self._settings.update({f"connectors.{name}": None})
@@ -120,8 +129,10 @@ class Connectors:
         await self._audit("connector.removed", name, {"channel": channel})
 
     async def close(self) -> None:
-        """No connection outlives its call, so this only waits for syncs that are being cancelled."""
-        await asyncio.sleep(0)
+        """Stops the syncs that are under way, before the store closes under them."""
+        for task in self._running:
+            task.cancel()
+        await asyncio.gather(*self._running, return_exceptions=True)
 
     def _table(self, name: str) -> dict[str, Any]:
         if (table := self._settings.config.connectors.get(name)) is None:

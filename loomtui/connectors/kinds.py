@@ -1,4 +1,4 @@
-"""The kinds of connector. To add one, subclass `Connector` and give it a row here, or an entry point in your package."""
+"""The kinds of connector. A new one subclasses `Connector` and gets a row here, or an entry point in its package."""
 
 import re
 from functools import cache
@@ -37,6 +37,13 @@ def load(kind: object) -> type[Connector[Any]]:
     if not (isinstance(found, type) and issubclass(found, Connector)):
         raise LoomError(f"The connector kind {kind} ({target}) is not a subclass of Connector.")
     return found
+
+
+def about(kind: str) -> str:
+    try:
+        return load(kind).about
+    except LoomError as error:  # One broken package must not hide the other kinds.
+        return str(error)
 
 
 def options_from(table: dict[str, Any]) -> Options:

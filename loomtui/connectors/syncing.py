@@ -33,6 +33,10 @@ class Synced:
     skipped: list[Problem] = field(default_factory=list)
     error: str | None = None
 
+    def __str__(self) -> str:
+        skipped = f", {len(self.skipped):,} could not be read" if self.skipped else ""
+        return f"{self.name}: {self.error or f'{self.added:,} new, {self.updated:,} updated{skipped}.'}"
+
 
 def source_of(connector: Connector[Any]) -> str:
     return f"{connector.options.kind}:{connector.name}"

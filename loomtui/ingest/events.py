@@ -11,6 +11,7 @@ from loomtui.ingest.problems import Unreadable
 from loomtui.ingest.recurrence import as_list
 
 _MOST_NAMES = 20
+_REPEATED_TEXT = 4000  # of a description that every occurrence repeats
 
 
 def event_entry(component: Component, uid: str, zone: tzinfo, *, recurring: bool, withdrawn: bool) -> Entry:
@@ -42,7 +43,7 @@ def event_entry(component: Component, uid: str, zone: tzinfo, *, recurring: bool
         f"When: {_span(start, max(start, end), all_day)}",
         event.location and f"Where: {event.location}",
         attendees and f"With: {', '.join(map(_name, attendees[:_MOST_NAMES]))}",
-        _description(component),
+        _description(component, _REPEATED_TEXT if recurring else None),
     )
     # An occurrence is known by the time that the rule gave it, which stays when it is moved.
     slot = aware(component.decoded("RECURRENCE-ID", begins), zone).astimezone(UTC)
@@ -87,8 +88,8 @@ def _name(person: Any) -> str:
     return str(person.params.get("CN") or address_of(person))
 
 
-def _description(component: Component) -> str:
-    text = field(component, "DESCRIPTION")
+def _description(component: Component, limit: int | None = None) -> str:
+    text = field(component, "DESCRIPTION")[:limit]
     return parse_html(text).text if any(tag in text for tag in ("<br", "</p>", "</a>")) else text
 
 

@@ -13,6 +13,9 @@ MEMBERS = 200_000  # files in one archive
 EXPANSION = 200  # what an archive may unpack to, as a multiple of its own size
 FREE_EXPANSION = 32 * MB  # below this, any ratio passes
 ITEM = 64 * MB  # one conversation of a JSON export
+MIME_DEPTH = 30  # parts of a mail inside one another
+HTML_DEPTH = 1000
+OCCURRENCES = 50_000  # events in one calendar file
 PAGES = 10_000
 PROBLEMS = 100  # reported one by one for a file; the rest are counted
 

@@ -5,13 +5,16 @@ from dataclasses import dataclass, field
 
 from lxml import etree
 
+from loomtui.ingest import limits
 from loomtui.ingest.passages import Block, heading
+from loomtui.ingest.problems import Unreadable
 
 _UNSEEN = {"script", "style", "template", "noscript", "svg", "nav", "select"}
 _PARAGRAPHS = {"p", "pre", "blockquote", "table", "ul", "ol", "dl", "hr", "section", "article", "figure", "body"}
 _LINES = {"div", "li", "tr", "dt", "dd", "caption", "header", "footer", "address", "summary", "figcaption", "main"}
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+_CHUNK = 16_384
 _PADDING = dict.fromkeys(map(ord, "\u200b\u034f\u00ad\ufeff"))
 
 
@@ -29,9 +32,10 @@ class Page:
 def parse_html(html: str) -> Page:
     builder = _Builder()
     if html.strip():
-        # Events, not a tree: no depth of nesting can exhaust the stack or drop text.
+        # Events, not a tree: a tree silently drops what lies deeper than 256.
         parser = etree.HTMLParser(target=builder, encoding="utf-8", huge_tree=True)  # type: ignore[call-arg]
-        parser.feed(html.encode(errors="replace"))
+        for start in range(0, len(html), _CHUNK):
+            parser.feed(html[start : start + _CHUNK].encode(errors="replace"))
         parser.close()
     return builder.page
 
@@ -43,10 +47,13 @@ class _Builder:
         self._lines: list[str] = []
         self._links: list[str] = []
         self._bullet = ""
-        self._unseen = self._quotes = self._verbatim = 0
+        self._depth = self._unseen = self._quotes = self._verbatim = 0
         self._in_title = False
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
+        self._depth += 1
+        if self._depth > limits.HTML_DEPTH:  # The parser looks through every open element for each stray end tag.
+            raise Unreadable(f"has HTML nested more than {limits.HTML_DEPTH:,} deep")
         if self._unseen or tag in _UNSEEN or "hidden" in attributes or _HIDDEN.search(attributes.get("style", "")):
             self._unseen += 1
             return
@@ -68,6 +75,7 @@ class _Builder:
             self._words.append("[x] " if "checked" in attributes else "[ ] ")
 
     def end(self, tag: str) -> None:
+        self._depth -= 1
         if self._unseen:
             self._unseen -= 1
             return

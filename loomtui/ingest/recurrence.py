@@ -1,5 +1,6 @@
 """Which occurrences of a repeating event are worth a record."""
 
+from calendar import monthrange
 from collections.abc import Iterator
 from datetime import date, datetime, timedelta
 from itertools import islice
@@ -45,7 +46,7 @@ def _day(time: date) -> date:
 
 def _check(rule: object, start: date, now: datetime) -> None:
     """Refuses the rules that would keep the library counting for minutes."""
-    if not isinstance(rule, vRecur) or "FREQ" not in rule:
+    if not isinstance(rule, vRecur) or "FREQ" not in rule or min(rule.get("INTERVAL", [1])) < 1:
         raise Unreadable("has a repeat rule that cannot be read")
     frequency = rule["FREQ"][0]
     per_day = prod(len(rule.get(part, [0])) for part in ("BYHOUR", "BYMINUTE", "BYSECOND"))
@@ -54,7 +55,8 @@ def _check(rule: object, start: date, now: datetime) -> None:
     if frequency != "YEARLY" and start.year < now.year - 100:
         raise Unreadable("has repeated for more than the limit of 100 years")
     # A rule such as "every 30 February" is tried until the year 9999, so try it first from just before then.
-    endless = vRecur({part: value for part, value in rule.items() if part.startswith("BY") or part == "FREQ"})
-    late = datetime.combine(_day(start).replace(year=9972), datetime.min.time())
+    endless = vRecur({part: value for part, value in rule.items() if part.startswith(("BY", "FREQ", "INTERVAL"))})
+    twin = next(year for year in range(9940, 9970) if monthrange(year, 2) == monthrange(start.year, 2))
+    late = datetime.combine(_day(start).replace(year=twin), datetime.min.time())
     if next(iter(rrulestr(endless.to_ical().decode(), dtstart=late)), None) is None:
         raise Unreadable("has a repeat rule that never comes true")

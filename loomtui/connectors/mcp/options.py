@@ -31,13 +31,19 @@ class McpOptions(Options, frozen=True, kw_only=True):
     time: Annotated[str, note("An item's time")] = "{time}"
     thread: Annotated[str, note("An item's thread")] = "{thread}"
     title: Annotated[str, note("An item's title")] = "{title}"
-    arguments: Annotated[dict[str, Any], note("For the tool; may hold {since} and {page}")] = {}
+    arguments: Annotated[dict[str, Any], note("For the tool; may hold {since} and {page}")] = msgspec.field(
+        default_factory=dict
+    )
     next_page: Annotated[str, note("The path to the next page's marker in the result")] = ""
     days: Annotated[int, note("How far back {since} is on the first sync", ge=0, le=18_000)] = 30
     signal: Annotated[SignalOptions | None, note("Which items make a card")] = None
     actions: Annotated[tuple[str, ...], note("Tools that may be called as actions")] = ()
-    env: Annotated[dict[str, str], note("For the command; ${NAME} stands for a secret")] = {}
-    headers: Annotated[dict[str, str], note("For the address; ${NAME} stands for a secret")] = {}
+    env: Annotated[dict[str, str], note("For the command; ${NAME} stands for a secret")] = msgspec.field(
+        default_factory=dict
+    )
+    headers: Annotated[dict[str, str], note("For the address; ${NAME} stands for a secret")] = msgspec.field(
+        default_factory=dict
+    )
 
     def __post_init__(self) -> None:
         self.server()

@@ -10,7 +10,6 @@ from loomtui.domain.records import Mail
 from loomtui.ingest.dates import Dates
 from loomtui.ingest.decoding import decode
 
-_LONGEST = 32_000
 _WORD = r"=\?([\w*.:-]{1,40})\?([bBqQ])\?([^?]{0,2000})\?="
 _WORDS = re.compile(rf"{_WORD}(?:\s*{_WORD})*")
 _ID = re.compile(r"<[^<>\s]{1,900}>")
@@ -22,7 +21,7 @@ class Headers:
         self._charset = message.get_content_charset()
         self._values: dict[str, list[str]] = {}
         for name, value in message.raw_items():
-            self._values.setdefault(name.strip().lower(), []).append(str(value)[:_LONGEST])
+            self._values.setdefault(name.strip().lower(), []).append(str(value))
         self._is_report = message.get_content_type() == "multipart/report"
 
     def __contains__(self, name: str) -> bool:

@@ -4,7 +4,6 @@ import hashlib
 import re
 from dataclasses import replace
 from datetime import datetime
-from email import message_from_bytes
 from email.message import Message
 from functools import partial
 from io import BytesIO
@@ -17,7 +16,7 @@ from loomtui.ingest.dates import Dates
 from loomtui.ingest.document import Document
 from loomtui.ingest.formats import Found
 from loomtui.ingest.mail.headers import Headers
-from loomtui.ingest.mail.parts import Parts, parts_of, payload
+from loomtui.ingest.mail.parts import Parts, parse_mail, parts_of, payload
 from loomtui.ingest.mail.quotes import split_body
 from loomtui.ingest.problems import Problem, Unreadable
 from loomtui.ingest.read import read_inside
@@ -38,7 +37,7 @@ def is_discarded(maildir_name: str) -> bool:
 
 def read_mail(data: bytes, document: Document, *, sent: bool = False, received: datetime | None = None) -> Found:
     """`sent` says that the mail lay in the user's own sent folder, which alone makes it the user's word."""
-    return _entries(message_from_bytes(data), document, sent, received)
+    return _entries(parse_mail(data), document, sent, received)
 
 
 def _entries(message: Message, document: Document, sent: bool, received: datetime | None) -> Found:

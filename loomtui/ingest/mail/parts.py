@@ -3,13 +3,16 @@
 import re
 from dataclasses import dataclass, field
 from email.message import Message
+from email.parser import BytesFeedParser
 from email.utils import collapse_rfc2231_value
+from typing import Any
 
+from loomtui.ingest import limits
 from loomtui.ingest.decoding import decode
 from loomtui.ingest.mail.headers import decode_words
 from loomtui.ingest.problems import Unreadable
 
-_DEEPEST = 30
+_CHUNK = 65_536
 _UNNAMED = {"text/calendar": "invitation.ics", "application/pdf": "attachment.pdf", "text/plain": "attachment.txt"}
 
 
@@ -20,9 +23,31 @@ class Parts:
     mails: list[Message] = field(default_factory=list)  # attached, or in a digest
 
 
+class _Part(Message):
+    """Stops the standard parser where it would take quadratic time: on long parameters and on deep nesting."""
+
+    depth = 0
+
+    def set_raw(self, name: str, value: str) -> None:
+        super().set_raw(name, value[: 4000 if name.lower().startswith("content-") else 32_000])
+
+    def attach(self, payload: Any) -> None:
+        payload.depth = self.depth + 1
+        if payload.depth > limits.MIME_DEPTH:
+            raise Unreadable(f"has parts nested more than {limits.MIME_DEPTH} deep")
+        super().attach(payload)
+
+
+def parse_mail(data: bytes) -> Message:
+    parser = BytesFeedParser(_Part)
+    for start in range(0, len(data), _CHUNK):  # Fed whole, it would hold the mail several times over.
+        parser.feed(data[start : start + _CHUNK])
+    return parser.close()
+
+
 def parts_of(message: Message) -> Parts:
     parts = Parts()
-    _collect(message, parts, 0)
+    _collect(message, parts)
     return parts
 
 
@@ -31,9 +56,7 @@ def payload(part: Message) -> bytes:
     return data if isinstance(data, bytes) else b""
 
 
-def _collect(part: Message, parts: Parts, depth: int) -> None:
-    if depth > _DEEPEST:
-        raise Unreadable(f"has parts nested more than {_DEEPEST} deep")
+def _collect(part: Message, parts: Parts) -> None:
     kind = part.get_content_type()
     if part.is_multipart():
         children = [child for child in part.get_payload() if isinstance(child, Message)]
@@ -42,7 +65,7 @@ def _collect(part: Message, parts: Parts, depth: int) -> None:
         elif kind.startswith("multipart/"):
             before = len(parts.texts)
             for child in children:
-                _collect(child, parts, depth + 1)
+                _collect(child, parts)
             if kind == "multipart/alternative":
                 parts.texts[before:] = _best(parts.texts[before:])
         return
@@ -85,6 +108,6 @@ def _file_name(part: Message) -> str:
     clean = Message()
     for header, value in part.raw_items():
         if header.lower() in ("content-type", "content-disposition"):
-            clean[header] = decode(str(value)[:4000].encode("utf-8", "surrogateescape"))
+            clean[header] = decode(str(value).encode("utf-8", "surrogateescape"))
     value = clean.get_param("filename", header="content-disposition") or clean.get_param("name") or ""
     return re.split(r"[/\\]", decode_words(" ".join(collapse_rfc2231_value(value).split())))[-1][-200:]

@@ -25,7 +25,6 @@ warnings.filterwarnings("ignore", module="icalendar")  # It would print its gues
 NO_EVENTS = "has no events"
 _EDGE = re.compile(r"^(BEGIN|END):(VEVENT|VTODO|VTIMEZONE)$", re.IGNORECASE | re.MULTILINE)
 _REPEATS = ("RRULE", "RDATE", "RECURRENCE-ID")
-_COST = 2000  # bytes of the file's allowance for each occurrence, on top of its text
 
 
 def read(document: Document) -> Found:
@@ -44,6 +43,7 @@ def read(document: Document) -> Found:
     if not series:
         raise Unreadable(NO_EVENTS)
     zone, withdrawn = _line(text, "X-WR-TIMEZONE"), _line(text, "METHOD").upper() == "CANCEL"
+    left = limits.OCCURRENCES
     for uid, versions in series.items():
         entries: dict[str | None, Entry] = {}
         try:
@@ -52,8 +52,9 @@ def read(document: Document) -> Found:
         except Exception as error:  # The libraries raise many kinds.
             cause = error if isinstance(error, Unreadable) else f"is damaged: {one_line(str(error), 120)}"
             yield document.problem(f"the event {one_line(_line(versions[0], 'SUMMARY') or uid, 60)!r} {cause}")
-        document.allowance.spend(sum(len(entry.text) + _COST for entry in entries.values()))
         yield from entries.values()
+        if (left := left - len(entries)) < 0:
+            raise Unreadable(f"has more than the limit of {limits.OCCURRENCES:,} occurrences; the rest were not read")
 
 
 def _entries(versions: list[str], uid: str, zone: str, withdrawn: bool, document: Document) -> Iterator[Entry]:

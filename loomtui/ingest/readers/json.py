@@ -15,7 +15,7 @@ from loomtui.ingest.formats import Found
 from loomtui.ingest.messages import known_fields, message
 from loomtui.ingest.problems import Unreadable
 
-_BETWEEN = re.compile(r"[\s,\[\]\ufeff\x1a\0]*")
+_BETWEEN = re.compile(r"(?:[\s,\[\]\ufeff\x1a\0]++|(?:#|//|```).*\n|```\Z)*+")
 _DECODER = json.JSONDecoder(strict=False)
 _TOO_LARGE = str(limits.too_large(limits.ITEM))
 

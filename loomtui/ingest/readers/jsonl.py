@@ -1,21 +1,27 @@
 """Messages as JSON Lines: each line becomes one raw record."""
 
 import json
+import re
 from collections.abc import Iterator
 
 from loomtui.ingest import limits
 from loomtui.ingest.dates import Dates
-from loomtui.ingest.decoding import lines, open_text
+from loomtui.ingest.decoding import decode, lines, open_text
 from loomtui.ingest.document import Document
 from loomtui.ingest.formats import Found
 from loomtui.ingest.messages import known_fields, message
 from loomtui.ingest.problems import Unreadable
+from loomtui.ingest.readers import json as json_reader
 
 # Not strict: people paste tabs into strings.
 _DECODER = json.JSONDecoder(strict=False)
+_REMARKS = ("#", "//", "```")
 
 
 def read(document: Document) -> Found:
+    if re.match(r"\s*[\[{]\s*\n", decode(document.head())):  # One value spread over many lines.
+        yield from json_reader.read(document)
+        return
     dates = Dates(document.zone, lambda: (known_fields(v).get("time") for _, v in _values(document) if type(v) is dict))
     for number, value in _values(document):
         try:
@@ -31,7 +37,8 @@ def _values(document: Document) -> Iterator[tuple[int, object]]:
         for number, line in enumerate(lines(file), 1):
             if line is None:
                 yield number, limits.too_large(limits.LINE)
-            elif line := line.strip().strip("\ufeff\x1a\0,"):  # Joined files carry a mark at each seam.
+            # Joined files carry a byte-order mark at each seam.
+            elif (line := line.strip().strip("\ufeff\x1a\0,")) and not line.startswith(_REMARKS):
                 value = _parse(line)
                 yield from ((number, item) for item in (value if isinstance(value, list) else [value]))
 

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from itertools import chain, islice, zip_longest
 
 from loomtui.domain.records import Entry, Layer
+from loomtui.domain.text import one_line
 from loomtui.ingest.dates import Dates
 from loomtui.ingest.document import Document
 from loomtui.ingest.formats import Found
 from loomtui.ingest.messages import known_fields, message
-from loomtui.ingest.passages import packed, paragraphs, passages
+from loomtui.ingest.passages import packed
 from loomtui.ingest.problems import Unreadable
 from loomtui.ingest.rows import Row, rows
 
@@ -30,7 +31,7 @@ def read(document: Document) -> Found:
     dates = Dates(document.zone, lambda: (_known(table.header, row).get("time") for row in _table(document).body))
     columns = known_fields(dict.fromkeys(table.header, "a column with a value"))
     is_conversation = "text" in columns and "author" in columns
-    yield from passages(paragraphs("\n".join(_written([], row) for row in table.above)), document.path.stem)
+    title = one_line(": ".join([document.path.stem, *(_written([], row) for row in table.above)]), 500)
     number = 0
     for row in table.body:
         if row.fault:
@@ -51,14 +52,14 @@ def read(document: Document) -> Found:
                 layer=Layer.KNOWLEDGE,
                 kind="row",
                 source_id=f"row {number}#{piece + 1}",
-                title=document.path.stem,
+                title=title,
                 place=f"row {number}",
                 time=dates.maybe(known.get("time")),  # Where it is unclear, the row's text still has it as written.
             )
 
 
 def _table(document: Document) -> _Table:
-    filled = (row for row in rows(document) if row.fault or any(row.cells))
+    filled = (row for row in rows(document) if row.fault or (any(row.cells) and row.cells[0][:3] != "```"))
     first = list(islice(filled, _LOOK_AHEAD))
     at = _header_row([row.cells for row in first])
     if at is None:

@@ -1,0 +1,1 @@
+"""The connectors screen and its set-up form."""
