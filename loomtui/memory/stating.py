@@ -118,7 +118,9 @@ def _adds_nothing(db: Db, twin: Claim, statement: Statement, start: datetime, ba
     # With another value in between, this one has become true again, and that is a new claim.
     first, last = sorted((twin.valid_from, start))
     others = (claim for claim in claims.on_topic(db, twin.topic) if claim.id != twin.id)
-    between = any(first <= claim.valid_from <= last and claim.voice.rank >= twin.voice.rank for claim in others)
+    # Moving the start back past even a weaker claim would revive that one.
+    weakest = 0 if start < twin.valid_from else twin.voice.rank
+    between = any(first <= claim.valid_from <= last and claim.voice.rank >= weakest for claim in others)
     return (start == twin.valid_from or not between) and not (twin.valid_until and start >= twin.valid_until)
 
 

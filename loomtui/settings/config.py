@@ -108,7 +108,8 @@ def _line_of(text: str, parts: list[str]) -> int:
             table = header[1]
             if table.split(".")[0] == parts[0] and (best == 1 or table == ".".join(parts)):
                 best = number
-        elif (key := re.match(r"\s*\"?([\w.-]+)\"?\s*=", line)) and key[1].split(".")[-1] == parts[-1]:
-            if f"{table}.{key[1]}".lstrip(".").split(".")[0] == parts[0]:
+        elif key := re.match(r"\s*\"?([\w.-]+)\"?\s*=", line):
+            whole = f"{table}.{key[1]}".lstrip(".").split(".")
+            if (whole[0], whole[-1]) == (parts[0], parts[-1]):
                 return number
     return best

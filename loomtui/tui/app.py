@@ -2,6 +2,7 @@
 
 import os
 import traceback
+from contextlib import suppress
 from typing import Any
 
 from rich.text import Text
@@ -11,13 +12,16 @@ from textual.notifications import SeverityLevel
 from textual.screen import Screen
 from textual.worker import WorkerFailed
 
-from loomtui.domain.text import inert
+from loomtui.domain.errors import LoomError
+from loomtui.domain.text import inert, one_line
 from loomtui.loom import Loom
 from loomtui.tui.main_screen import MainScreen
 from loomtui.tui.status import WorkLine
 from loomtui.tui.themes import THEMES, VARIABLES
 from loomtui.tui.widgets.messages import FilesRequested, ItemRequested
-from loomtui.tui.widgets.work import Progressed, attempt
+from loomtui.tui.widgets.work import Progressed, attempt, follow
+
+_UNSENT = "Quit before it is sent?"
 
 
 def _palette() -> Any:
@@ -59,7 +63,7 @@ class LoomApp(App[None]):
         return self.main
 
     def on_mount(self) -> None:
-        self.apply_settings()
+        self.on_settings_changed()
         if self.loom.settings.first_run:
             self.main.action_place("setup")
         elif self.loom.store.created:
@@ -67,14 +71,17 @@ class LoomApp(App[None]):
         self.call_after_refresh(self._start_background)
 
     def _start_background(self) -> None:
+        from loomtui.tui.alerts import Alerts
+
         self.loom.models.warm()
+        follow(self.main, self.loom, Alerts(self, self.loom).check)
         if self._run_loop:
             attempt(self.main, self._serve(), only="loop")
 
     async def _serve(self) -> None:
         await self.loom.runtime.loop.serve()
 
-    def apply_settings(self) -> None:
+    def on_settings_changed(self) -> None:
         config = self.loom.settings.config
         self.set_keymap(config.keys)
         self._apply_theme()
@@ -111,6 +118,21 @@ class LoomApp(App[None]):
 
     def on_files_requested(self, message: FilesRequested) -> None:
         self.main.add_files(message.typed)
+
+    async def action_quit(self) -> None:
+        attempt(self.main, self._quit(), only="quit")
+
+    async def _quit(self) -> None:
+        from loomtui.tui.widgets.dialogs import Confirm
+
+        # A second press leaves at once, and so does a store that cannot be read.
+        with suppress(LoomError):
+            if self.screen.title != _UNSENT and (pending := await self.loom.cards.pending()):
+                listed = "\n".join(f"{card.id} {one_line(card.title, 64)}" for card in pending[:8])
+                note = f"Approved, but not done yet:\n{listed}\n\nIf you quit now, that happens at the next tick."
+                if not await self.push_screen_wait(Confirm(_UNSENT, note)):
+                    return
+        self.exit()
 
     def action_help(self) -> None:
         from loomtui.tui.help import HelpScreen

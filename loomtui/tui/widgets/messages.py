@@ -24,3 +24,7 @@ class CountChanged(Message):
     """A pane's number, shown in its title and tab."""
 
     count: int
+
+
+class SettingsChanged(Message):
+    """The config was changed, so the theme and keys may have."""
