@@ -11,6 +11,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any, TextIO, TypeVar
 
 from loomtui.clients.failures import explain
+from loomtui.clients.tls import require_tls
 from loomtui.domain.errors import LoomError
 from loomtui.domain.text import one_line
 from loomtui.settings.sections.connectors import McpServerConfig
@@ -89,7 +90,8 @@ class McpClient:
         task, ready, _ = self._session
         try:
             async with asyncio.timeout(self._config.timeout):
-                await asyncio.wait([task, ready], return_when=asyncio.FIRST_COMPLETED)
+                either: list[asyncio.Future[Any]] = [task, ready]
+                await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
                 if not ready.done():
                     task.result()
                     raise ConnectionError("the connection was closed")
@@ -120,10 +122,11 @@ class McpClient:
             from mcp.client.streamable_http import streamable_http_client
 
             headers = {name: await self._filled(value) for name, value in config.headers.items()}
+            url = await self._filled(config.url)
+            if self._revealed:
+                require_tls(url)
             http = httpx2.AsyncClient(headers=headers, timeout=config.timeout, event_hooks={"response": [_check_login]})
-            return streamable_http_client(
-                await self._filled(config.url), http_client=await stack.enter_async_context(http)
-            )
+            return streamable_http_client(url, http_client=await stack.enter_async_context(http))
         from mcp.client.stdio import StdioServerParameters, stdio_client
 
         env = {name: await self._filled(value) for name, value in config.env.items()}

@@ -54,7 +54,8 @@ def _fields(kind: str) -> Iterator[Field]:
             shape, help, example = field.type, "", None
             if isinstance(shape, inspect.Metadata):
                 help = (shape.extra_json_schema or {}).get("description", "")
-                shape, example = shape.type, (shape.extra or {}).get("example")
+                example = (shape.extra or {}).get("example")
+                shape = shape.type
             yield Field(field.name, help, example, field.required, shape)
 
 

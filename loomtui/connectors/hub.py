@@ -56,6 +56,7 @@ class Connectors:
         self._memory = memory
         self._syncing: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._running: set[asyncio.Task[Synced | None]] = set()
+        self._config_version = 0
 
     async def sync(
         self, name: str | None = None, *, due_only: bool = False, report: Report = unreported
@@ -63,7 +64,7 @@ class Connectors:
         """Polls side by side. A source that fails says so in its result and its status; nothing is raised for it."""
         if name:
             self._table(name)
-        names = [name] if name else list(self._settings.config.connectors)
+        names = [name] if name else list(self._tables)
         tasks = [asyncio.create_task(self._sync(each, due_only, report)) for each in names]
         self._running.update(tasks)
         try:
@@ -72,11 +73,11 @@ class Connectors:
             self._running.difference_update(task for task in tasks if task.done())
 
     async def status(self) -> list[ConnectorStatus]:
-        return [await self._status(name) for name in self._settings.config.connectors]
+        return [await self._status(name) for name in self._tables]
 
     def trust(self, name: str) -> Level:
         """A connector that is gone, or whose trust is misspelt, may do nothing."""
-        written = self._settings.config.connectors.get(name, {}).get("trust")
+        written = self._tables.get(name, {}).get("trust")
         return next((level for level in LADDER if level == written), Level.OBSERVE)
 
     async def set_trust(self, name: str, level: Level, channel: str = "command") -> None:
@@ -90,7 +91,7 @@ class Connectors:
     def offering(self, action_kind: str, source: str | None = None) -> str | None:
         """The connector that read `source` if it can do this; otherwise the most trusted one that can."""
         able = []
-        for name in self._settings.config.connectors:
+        for name in self._tables:
             with suppress(LoomError):
                 if action_kind in (connector := self._build(name)).actions:
                     able.append((source_of(connector) != source, -list(LADDER).index(self.trust(name)), name))
@@ -110,7 +111,7 @@ class Connectors:
         """Saves nothing unless the connection works. Returns what the test found."""
         if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]{0,39}", name):
             raise BadInput("A connector's name is up to 40 letters, digits, - and _, such as `work`.")
-        if taken := [other for other in self._settings.config.connectors if secret_name(other) == secret_name(name)]:
+        if taken := [other for other in self._tables if secret_name(other) == secret_name(name)]:
             raise BadInput(f"There is already a connector {taken[0]}. Remove it first, or choose another name.")
         connector = self._build(name, table, secret)
         found = await use(connector, connector.test())
@@ -134,8 +135,17 @@ class Connectors:
             task.cancel()
         await asyncio.gather(*self._running, return_exceptions=True)
 
+    @property
+    def _tables(self) -> dict[str, dict[str, Any]]:
+        """Trust that a command has lowered must bind an app that is already open, so the file is watched."""
+        with suppress(OSError, LoomError):  # A file that is half edited leaves the last good settings in force.
+            if (version := self._settings.paths.config.stat().st_mtime_ns) != self._config_version:
+                self._config_version = version
+                self._settings.reload()
+        return self._settings.config.connectors
+
     def _table(self, name: str) -> dict[str, Any]:
-        if (table := self._settings.config.connectors.get(name)) is None:
+        if (table := self._tables.get(name)) is None:
             raise NotFound(f"There is no connector {name}. `loomtui connect list` shows them.")
         return table
 
@@ -167,8 +177,15 @@ class Connectors:
         except LoomError as error:
             return ConnectorStatus(*known, ok=False, error=self._misconfigured(name, error))
         state = await self._store.read(connectors.get, name, setup_of(connector))
-        health = (state.last_sync, state.error, state.retry_at, state.skipped)
-        return ConnectorStatus(*known, state.error is None, *health, actions=tuple(sorted(connector.actions)))
+        return ConnectorStatus(
+            *known,
+            ok=state.error is None,
+            last_sync=state.last_sync,
+            error=state.error,
+            retry_at=state.retry_at,
+            skipped=state.skipped,
+            actions=tuple(sorted(connector.actions)),
+        )
 
     def _misconfigured(self, name: str, error: LoomError) -> str:
         return f"[connectors.{name}] in {self._settings.paths.config}: {error}"

@@ -8,8 +8,8 @@ from urllib.parse import urlsplit
 
 from loomtui import __version__
 from loomtui.clients.failures import explain
+from loomtui.clients.tls import require_tls, tls_context
 from loomtui.connectors.blocking import in_thread
-from loomtui.connectors.credentials import require_loopback, tls_context
 from loomtui.connectors.protocol import Cursor, RateLimited, Unanswered
 from loomtui.domain.errors import LoomError
 from loomtui.ingest import limits
@@ -32,11 +32,6 @@ def check_url(url: str, key: str = "url") -> None:
         raise ValueError(f"`{key}` must start with https:// or http://")
     if parts.password:
         raise ValueError(f"`{key}` must not hold a password; set-up asks for it and stores it safely")
-
-
-def require_tls(url: str) -> None:
-    if (parts := urlsplit(url)).scheme == "http":
-        require_loopback(parts.hostname or "")
 
 
 @dataclass(frozen=True, slots=True)

@@ -33,7 +33,7 @@ def parse_html(html: str) -> Page:
     builder = _Builder()
     if html.strip():
         # Events, not a tree: a tree silently drops what lies deeper than 256.
-        parser = etree.HTMLParser(target=builder, encoding="utf-8", huge_tree=True)  # type: ignore[call-arg]
+        parser = etree.HTMLParser(target=builder, encoding="utf-8", huge_tree=True)  # type: ignore[arg-type]
         for start in range(0, len(html), _CHUNK):
             parser.feed(html[start : start + _CHUNK].encode(errors="replace"))
         parser.close()

@@ -58,5 +58,6 @@ def _check(rule: object, start: date, now: datetime) -> None:
     endless = vRecur({part: value for part, value in rule.items() if part.startswith(("BY", "FREQ", "INTERVAL"))})
     twin = next(year for year in range(9940, 9970) if monthrange(year, 2) == monthrange(start.year, 2))
     late = datetime.combine(_day(start).replace(year=twin), datetime.min.time())
-    if next(iter(rrulestr(endless.to_ical().decode(), dtstart=late)), None) is None:
+    text = endless.to_ical().decode()  # type: ignore[no-untyped-call]
+    if next(iter(rrulestr(text, dtstart=late)), None) is None:
         raise Unreadable("has a repeat rule that never comes true")

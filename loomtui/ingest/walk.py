@@ -10,7 +10,7 @@ from loomtui.ingest.decoding import decode
 from loomtui.ingest.problems import Problem
 
 if TYPE_CHECKING:
-    from pathspec import GitIgnoreSpec
+    from pathspec import GitIgnoreSpec, Pattern
 
 _IGNORE_FILES = (".gitignore", ".ignore", ".loomignore")
 _NEVER = {"node_modules", "__pycache__", "__MACOSX"}
@@ -86,7 +86,7 @@ def _rules_in(folder: Path) -> Rules:
         return ()
     from pathspec import GitIgnoreSpec
 
-    patterns = []
+    patterns: list[Pattern] = []
     for line in (line for file in files for line in decode(file.read_bytes()).splitlines()):
         try:
             patterns += GitIgnoreSpec.from_lines([line]).patterns

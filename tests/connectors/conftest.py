@@ -1,4 +1,6 @@
 import itertools
+import os
+import subprocess
 
 import pytest
 
@@ -12,6 +14,9 @@ _accounts = itertools.count()
 
 @pytest.fixture(scope="session")
 def dovecot():
+    version = subprocess.check_output([program("dovecot"), "--version"], text=True)
+    if not version.startswith("2.3") and not os.environ.get("LOOMTUI_TEST_REQUIRE_PROGRAMS"):
+        pytest.skip(f"the test server's config is written for Dovecot 2.3, and this is {version}")
     server = Dovecot(program("dovecot"))
     yield server
     server.stop()

@@ -5,11 +5,12 @@ from datetime import timedelta
 
 import pytest
 
+from loomtui.clients.tls import require_loopback
 from loomtui.connectors import kinds
-from loomtui.connectors.credentials import require_loopback
 from loomtui.domain.actions import Level
 from loomtui.domain.errors import LoomError
 from loomtui.ingest import limits
+from loomtui.settings.settings import Settings
 from loomtui.store import audit
 from tests.support.mail_servers import write_certificate
 from tests.support.programs import ROOT
@@ -121,6 +122,9 @@ async def test_trust_starts_at_observe_and_each_change_is_audited(loom, tmp_path
     assert entry.detail == {"from": "observe", "to": "draft", "channel": "app"}
     assert loom.connectors.offering("note.write") == "second"
     assert loom.connectors.offering("note.write", "folder:first") == "first"
+
+    Settings().update({"connectors.second.trust": "observe"})  # as another process would
+    assert loom.connectors.trust("second") is Level.OBSERVE
 
 
 async def test_the_documented_plugin_is_found_by_its_entry_point(loom, tmp_path, monkeypatch, sync, stored):

@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+import tomllib
 from dataclasses import replace
 
 import pytest
@@ -17,19 +18,8 @@ TICKETS = [
     {"id": number, "title": f"Ticket {number}", "by": {"name": "Ann"}, "at": "2026-03-01T09:00:00Z", "state": state}
     for number, state in enumerate(("open", "done", "open"), 1)
 ]
-MAPPING = {
-    "kind": "mcp",
-    "tool": "list_tickets",
-    "arguments": {"after": "{page}"},
-    "next_page": "next",
-    "items": "data.tickets",
-    "text": "{title}",
-    "author": "{by.name}",
-    "time": "{at}",
-    "actions": ["comment"],
-    "signal": {"why": "{by.name} is waiting", "when": {"state": "open"}, "tool": "comment"}
-    | {"arguments": {"ticket": "{id}", "text": "{body}"}},
-}
+_EXAMPLE = (ROOT / "docs" / "writing-connectors.md").read_text().split("```toml\n")[1].split("```")[0]
+MAPPING = tomllib.loads(_EXAMPLE)["connectors"]["tracker"] | {"url": ""}
 
 
 @pytest.fixture(scope="module")
@@ -37,7 +27,7 @@ def tracker(tmp_path_factory):
     file, port = tmp_path_factory.mktemp("tracker") / "tickets.json", free_port()
     process = subprocess.Popen([*SERVER, file, str(port)])
     wait_for_port(port, process)
-    yield file, MAPPING | {"url": f"http://127.0.0.1:{port}/mcp", "headers": {"x-api-key": "${TRACKER_KEY}"}}
+    yield file, MAPPING | {"url": f"http://127.0.0.1:{port}/mcp"}
     process.terminate()
     process.wait()
 
@@ -77,6 +67,7 @@ async def test_maps_a_tool_to_records_and_signals_and_acts(loom, tickets, sync, 
     [
         ({"headers": {}}, "HTTP 401"),
         ({"headers": {"x-api-key": "${ABSENT}"}}, "secret ABSENT is not set"),
+        ({"headers": {"x-api-key": "a-sample-key"}}, "looks like a secret"),
         ({"tool": "list"}, "It has: list_tickets"),
         ({"items": "tickets"}, "fields: data, next"),
         ({"text": "{name}"}, "its fields are: id, title"),

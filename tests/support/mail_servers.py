@@ -22,6 +22,7 @@ from aiosmtpd.smtp import AuthResult
 
 PASSWORD = "correct-horse-battery"
 
+# Its static password database also answers XOAUTH2, with the token as the password.
 _DOVECOT = """\
 base_dir = {root}/run
 state_dir = {root}/run
@@ -35,7 +36,18 @@ first_valid_uid = 1
 auth_failure_delay = 0
 auth_mechanisms = plain xoauth2
 ssl = yes
-{by_version}
+ssl_cert = <{root}/cert.pem
+ssl_key = <{root}/key.pem
+mail_location = maildir:{root}/mail/%n
+mail_fsync = never
+passdb {{
+  driver = static
+  args = password={password}
+}}
+userdb {{
+  driver = static
+  args = uid={user} gid={group} home={root}/mail/%n
+}}
 namespace inbox {{
   inbox = yes
   mailbox "Sent Items" {{
@@ -61,38 +73,6 @@ service imap-login {{
   inet_listener imaps {{
     port = {tls_port}
     ssl = yes
-  }}
-}}
-"""
-# A static password database also answers XOAUTH2, with the token as the password.
-_DOVECOT_2_3 = """\
-ssl_cert = <{root}/cert.pem
-ssl_key = <{root}/key.pem
-mail_location = maildir:{root}/mail/%n
-mail_fsync = never
-passdb {{
-  driver = static
-  args = password={password}
-}}
-userdb {{
-  driver = static
-  args = uid={user} gid={group} home={root}/mail/%n
-}}
-"""
-_DOVECOT_2_4 = """\
-ssl_server_cert_file = {root}/cert.pem
-ssl_server_key_file = {root}/key.pem
-mail_driver = maildir
-mail_path = ~/
-mail_fsync = never
-passdb static {{
-  password = {password}
-}}
-userdb static {{
-  fields {{
-    uid = {user}
-    gid = {group}
-    home = {root}/mail/%{{user | username}}
   }}
 }}
 """
@@ -151,13 +131,8 @@ class Dovecot:
         (self.root / "mail").mkdir()
         os.chown(self.root / "mail", account.pw_uid, -1)
         values = {"root": self.root, "user": account.pw_name, "group": grp.getgrgid(account.pw_gid).gr_name}
-        old = subprocess.check_output([program, "--version"], text=True).startswith("2.3")
-        by_version = (_DOVECOT_2_3 if old else _DOVECOT_2_4).format(password=PASSWORD, **values)
-        head = "" if old else "dovecot_config_version = 2.4.0\ndovecot_storage_version = 2.4.0\n"
         config = self.root / "dovecot.conf"
-        config.write_text(
-            head + _DOVECOT.format(by_version=by_version, port=self.port, tls_port=self.tls_port, **values)
-        )
+        config.write_text(_DOVECOT.format(password=PASSWORD, port=self.port, tls_port=self.tls_port, **values))
         self._process = subprocess.Popen([program, "-F", "-c", config])
         wait_for_port(self.port, self._process)
 

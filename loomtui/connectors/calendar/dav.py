@@ -12,9 +12,9 @@ from caldav.davclient import DAVClient
 from caldav.lib.error import AuthorizationError, DAVError, NotFoundError
 
 from loomtui.clients.failures import explain
+from loomtui.clients.tls import require_tls
 from loomtui.connectors.calendar.options import CalendarOptions
 from loomtui.connectors.protocol import Unanswered
-from loomtui.connectors.web import require_tls
 from loomtui.domain.errors import LoomError
 
 logging.getLogger("caldav").propagate = False  # It logs whole events when it mends them.

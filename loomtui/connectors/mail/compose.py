@@ -16,7 +16,7 @@ _ID = re.compile(r"<[!-;=?-~]{1,900}>")
 _MOST_REFERENCES = 20
 
 
-class _Policy(policy.EmailPolicy):  # type: ignore[type-arg]
+class _Policy(policy.EmailPolicy):
     """The standard policy encodes a long message id as if it were prose, which breaks the thread."""
 
     def _fold(self, name: str, value: str, refold_binary: bool = False) -> str:

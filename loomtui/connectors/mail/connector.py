@@ -4,8 +4,8 @@ from collections.abc import AsyncIterator, Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
+from loomtui.clients.tls import tls_context
 from loomtui.connectors.blocking import each_in_thread, in_thread
-from loomtui.connectors.credentials import tls_context
 from loomtui.connectors.mail.mailbox import Fetched, Mailbox
 from loomtui.connectors.mail.options import Login, MailOptions
 from loomtui.connectors.protocol import Batch, Connector, Cursor, message_id

@@ -11,7 +11,7 @@ from imapclient import IMAPClient
 from imapclient.exceptions import IMAPClientError, LoginError
 
 from loomtui.clients.failures import explain
-from loomtui.connectors.credentials import require_loopback
+from loomtui.clients.tls import require_loopback
 from loomtui.connectors.mail.mailbox import BATCH, Fetched, Role
 from loomtui.connectors.mail.options import Login, MailOptions, Server
 from loomtui.connectors.protocol import Cursor

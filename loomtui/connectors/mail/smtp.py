@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 
 from loomtui.clients.failures import explain
-from loomtui.connectors.credentials import require_loopback
+from loomtui.clients.tls import require_loopback
 from loomtui.connectors.mail.options import Login, MailOptions, Server
 from loomtui.connectors.protocol import Unanswered
 from loomtui.domain.errors import LoomError

@@ -1,5 +1,6 @@
 """The settings of an MCP connector: which tool to poll, what its result means, and which tools act."""
 
+import re
 from typing import Annotated, Any
 
 import msgspec
@@ -7,6 +8,8 @@ import msgspec
 from loomtui.connectors.protocol import Options, ask, note
 from loomtui.settings.sections.base import Section
 from loomtui.settings.sections.connectors import McpServerConfig
+
+_SECRET_NAME = re.compile(r"(?:authorization|key|token|secret|password)$", re.IGNORECASE)
 
 
 class SignalOptions(Section, frozen=True, kw_only=True):
@@ -47,6 +50,9 @@ class McpOptions(Options, frozen=True, kw_only=True):
 
     def __post_init__(self) -> None:
         self.server()
+        for name, value in (self.env | self.headers).items():
+            if _SECRET_NAME.search(name) and "${" not in value:
+                raise ValueError(f"`{name}` looks like a secret: write ${{NAME}} and run `loomtui secret set NAME`")
         if self.signal and self.signal.tool and self.signal.tool not in self.actions:
             raise ValueError(f"`actions` must list the signal's tool {self.signal.tool}")
 

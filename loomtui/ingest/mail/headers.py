@@ -32,7 +32,7 @@ class Headers:
 
     def people(self, name: str) -> list[tuple[str, str]]:
         """Each name and address. Names are decoded last, since they may hide a comma or an address."""
-        people = []
+        people: list[tuple[str, str]] = []
         for value in map(self._unfolded, self._values.get(name, ())[:20]):
             # List archives write "ann at example.com (Ann)", and Outlook parts addresses with semicolons.
             if "@" not in value:

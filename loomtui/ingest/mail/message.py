@@ -102,7 +102,8 @@ def _attached(found: Found, mail: Entry, name: str) -> Found:
             yield from () if entry.reason.startswith(_NOTHING_TO_READ) else (entry,)
             continue
         if entry.event:
-            yield replace(entry, source_id=f"invitation/{entry.source_id}")
+            # The added line keeps it apart from the calendar's own copy, which may later change.
+            yield replace(entry, text=f"{entry.text}\nCame by mail from {mail.author or 'an unknown sender'}")
             continue
         yield replace(
             entry,

@@ -109,5 +109,5 @@ def _file_name(part: Message) -> str:
     for header, value in part.raw_items():
         if header.lower() in ("content-type", "content-disposition"):
             clean[header] = decode(str(value).encode("utf-8", "surrogateescape"))
-    value = clean.get_param("filename", header="content-disposition") or clean.get_param("name") or ""
-    return re.split(r"[/\\]", decode_words(" ".join(collapse_rfc2231_value(value).split())))[-1][-200:]
+    name = clean.get_param("filename", header="content-disposition") or clean.get_param("name") or ""
+    return re.split(r"[/\\]", decode_words(" ".join(collapse_rfc2231_value(name).split())))[-1][-200:]
