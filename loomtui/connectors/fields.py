@@ -21,6 +21,7 @@ class Field:
     help: str
     example: str | None  # only the fields that set-up asks for have one
     required: bool
+    default: str  # as it would be typed
     shape: inspect.Type
 
 
@@ -56,13 +57,19 @@ def _fields(kind: str) -> Iterator[Field]:
                 help = (shape.extra_json_schema or {}).get("description", "")
                 example = (shape.extra or {}).get("example")
                 shape = shape.type
-            yield Field(field.name, help, example, field.required, shape)
+            yield Field(field.name, help, example, field.required, _typed(field.default), shape)
+
+
+def _typed(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return ", ".join(value) if isinstance(value, tuple) else str(value) if isinstance(value, str | int | float) else ""
 
 
 def _value(key: str, text: str, shape: inspect.Type | None) -> object:
     if shape is None or isinstance(shape, inspect.StrType):
         # The next sync may start in any folder.
-        return str(Path(text).absolute()) if key in _PATHS and not text.startswith("~") else text
+        return str(Path(text).resolve()) if key in _PATHS and not text.startswith("~") else text
     if isinstance(shape, inspect.VarTupleType) and not text.startswith('["'):
         return shlex.split(text) if key == "command" else [part.strip() for part in text.split(",") if part.strip()]
     if isinstance(shape, inspect.BoolType):

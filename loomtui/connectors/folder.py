@@ -18,12 +18,12 @@ _BATCH = 500  # files
 
 class FolderOptions(Options, frozen=True, kw_only=True):
     path: Annotated[str, ask("The folder to watch", "~/notes", min_length=1)]
-    mine: Annotated[bool, ask("These notes are my own word", "false")] = False
+    mine: Annotated[bool, ask("Are these notes your own word? Then a decision in them counts as yours", "no")] = False
     notes: Annotated[str, note("The subfolder for notes that loomtui writes")] = "loomtui"
 
 
 class FolderConnector(Connector[FolderOptions]):
-    about = "Notes and documents in a folder, such as an Obsidian vault; writes notes"
+    about = "Notes and documents in a folder or vault; writes notes"
     options_type = FolderOptions
 
     @property

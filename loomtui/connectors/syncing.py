@@ -76,7 +76,8 @@ class Sync:
             state = replace(self._state, error=self._result.error, failures=self._state.failures + 1, retry_at=retry_at)
         if skipped := self._result.skipped:
             more = f" (and {len(skipped) - 1} more)" if len(skipped) > 1 else ""
-            state = replace(state, skipped=one_line(f"{skipped[0].path}: {skipped[0].reason}", 300) + more)
+            first = one_line(f"{skipped[0].path}: {skipped[0].reason}", 300)
+            state = replace(state, skipped=f"{first}{more}, on {clock.now():%Y-%m-%d}")
         await self._store.write(connectors.put, self._connector.name, setup_of(self._connector), state)
         return self._result
 

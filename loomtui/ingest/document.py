@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from datetime import datetime, tzinfo
+from functools import lru_cache
 from io import BytesIO
 from pathlib import PurePosixPath
 from typing import IO
@@ -67,13 +68,19 @@ class Document:
         try:
             if self.beside:
                 with self.beside(name) as file:
-                    return json.loads(file.read(limits.TEXT))
+                    return _parsed(file.read(limits.TEXT))
         except (OSError, KeyError, ValueError, RecursionError):
             pass
         return None
 
     def problem(self, reason: object) -> Problem:
         return Problem(self.name, str(reason))
+
+
+@lru_cache(maxsize=1)
+def _parsed(data: bytes) -> object:
+    """Thousands of files in a row may ask for the same neighbour."""
+    return json.loads(data)
 
 
 def in_memory(name: str, data: bytes, zone: tzinfo, now: datetime) -> Document:

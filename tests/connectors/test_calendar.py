@@ -7,10 +7,10 @@ from datetime import timedelta
 import httpx
 import pytest
 
-from loomtui.domain.actions import Action, Outcome
+from loomtui.domain.actions import Action, Level, Outcome
 from loomtui.domain.errors import LoomError
 from tests.support.mail_servers import PASSWORD, free_port, wait_for_port, write_certificate
-from tests.support.samples import NOW, calendar, event
+from tests.support.samples import NOW, calendar, event, mail
 
 INVITATION = (
     "SUMMARY:Design review",
@@ -125,6 +125,15 @@ async def test_set_up_names_the_cause(loom, radicale, changes, secret, cause):
         await loom.connectors.add("cal", radicale | changes, secret)
 
 
+async def test_an_event_that_turns_unreadable_is_not_cancelled_but_a_deleted_one_is(loom, site, sync, stored):
+    site.pages["/a.ics"] = calendar(event(*INVITATION, uid="review"), event("DTSTART:20260310T100000Z", uid="lunch"))
+    await loom.connectors.add("cal", {"kind": "calendar", "url": f"{site.url}/a.ics"})
+    await sync()
+    site.pages["/a.ics"] = calendar(event("DTSTART:soon", uid="review"))
+    assert len((await sync()).skipped) == 1
+    assert [(one.thread, one.event.cancelled) for one in await stored()] == [("review", False), ("lunch", True)]
+
+
 async def test_a_private_ics_address_is_a_secret_and_is_fetched_only_when_changed(loom, site, sync, stored):
     site.pages["/s3cret.ics"] = calendar(event(*INVITATION, uid="a"), event(*WEEKLY, uid="b"))
     await loom.connectors.add("cal", {"kind": "calendar"}, f"{site.url}/s3cret.ics")
@@ -139,3 +148,18 @@ async def test_a_private_ics_address_is_a_secret_and_is_fetched_only_when_change
     site.pages["/s3cret.ics"] = calendar()
     await sync()
     assert all(one.event.cancelled for one in await stored())
+
+
+async def test_an_invitation_by_mail_and_in_the_calendar_is_one_card(loom, dav, tmp_path):
+    invitation = calendar(event(*INVITATION))
+    (tmp_path / "invitation.eml").write_bytes(mail(invitation, Content_Type="text/calendar"))
+    await loom.memory.intake.files([tmp_path / "invitation.eml"])
+    dav.put("a.ics", content=invitation)
+    await loom.connectors.set_trust("cal", Level.ASK)
+    await loom.runtime.loop.tick()
+    (card,) = await loom.cards.list()
+
+    assert (await loom.cards.approve(card.id)).receipt.outcome is Outcome.VERIFIED
+    assert "PARTSTAT=ACCEPTED" in dav.get("a.ics").text
+    await loom.runtime.loop.tick()
+    assert await loom.cards.list() == []

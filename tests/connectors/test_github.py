@@ -2,7 +2,7 @@ from datetime import timedelta
 
 import pytest
 
-from loomtui.domain.actions import Action, Outcome
+from loomtui.domain.actions import Action, Level, Outcome
 from loomtui.domain.errors import LoomError
 from tests.support.samples import NOW
 from tests.support.web_servers import GitHub
@@ -91,3 +91,19 @@ async def test_the_token_goes_only_to_its_server(loom, github, site):
 async def test_a_secret_that_the_server_echoes_is_hidden(loom, github):
     github.refusal = 400, {}, f'{{"message": "Cannot use {GitHub.TOKEN}"}}'
     assert (await loom.connectors.sync())[0].error == "GitHub answered HTTP 400: Cannot use [secret]."
+
+
+async def test_requests_become_cards_that_close_when_they_are_met(loom, github):
+    github.issue("review", 1, "Add pricing")
+    github.issue("mentioned", 7, "Launch", "@sam is April fine?")
+    await loom.connectors.set_trust("code", Level.ASK)
+    await loom.runtime.loop.tick()
+    cards = {card.type: card for card in await loom.cards.list()}
+    assert sorted(cards) == ["reply", "review"]
+
+    await loom.cards.edit(cards["reply"].id, "April is fine.")
+    assert (await loom.cards.approve(cards["reply"].id)).receipt.outcome is Outcome.VERIFIED
+    assert github.comments[7][0]["body"].startswith("April is fine.")
+    github.lists["review"].clear()
+    await loom.runtime.loop.tick()
+    assert await loom.cards.list() == []

@@ -22,13 +22,18 @@ def with_files(**files):
         "On Mon, 2 Mar 2026 at 08:00, Sam <sam@example.com>\nwrote:\n\n> Can we cancel?\n> > Earlier",
         "Am 02.03.2026 um 08:00 schrieb Sam:\n> Can we cancel?",
         "-----Original Message-----\nFrom: Sam\n\nCan we cancel?",
-        "________________\nFrom: Sam <sam@example.com>\nSent: Monday\nTo: Ann\n\nCan we cancel?",
+        "________________\nFrom: Sam <sam@example.com>\nSent: Monday\nTo: Ann\nSubject: Plan\n\nCan we cancel?",
     ],
 )
 def test_quoted_mail_is_kept_but_is_not_the_authors_text(older):
     (found,) = entries("a.eml", mail(f"No, we go ahead.\n\n{older}"))
     assert found.text == "No, we go ahead."
     assert "Can we cancel?" in found.mail.quoted
+
+
+def test_an_itinerary_is_not_a_quoted_mail():
+    text = "Your train:\nFrom: Berlin\nTo: Paris\nDate: 3 May"
+    assert entries("a.eml", mail(text))[0].text == text
 
 
 def test_html_only_mail_with_answers_between_quotations():
@@ -38,8 +43,11 @@ def test_html_only_mail_with_answers_between_quotations():
     assert entries("a.eml", mail(html, Content_Type="text/html"))[0].text == "Ten.\n\nMay."
 
 
-def test_a_forwarded_mail_is_searchable_as_its_own_authors_word():
-    body = "See below.\n\n---------- Forwarded message ---------\nFrom: Bo\nDate: Friday\n\nWe will not renew."
+@pytest.mark.parametrize(
+    "start", ["---------- Forwarded message ---------\nFrom: Bo", "> Begin forwarded message:\n> From: Bo"]
+)
+def test_a_forwarded_mail_is_searchable_as_its_own_authors_word(start):
+    body = f"See below.\n\n{start}\n\nWe will not renew."
     own, forwarded = entries("a.eml", mail(body, Subject="Fwd: Renewal"))
     assert (own.text, forwarded.author, forwarded.mail) == ("See below.", "Bo", None)
     assert "We will not renew." in forwarded.text

@@ -33,8 +33,11 @@ def command() -> None:
 async def kinds_(out: Output, kind: str | None) -> None:
     """The kinds of connector, or the settings of one."""
     if kind:
-        rows = [{"key": field.key, "required": field.required, "help": field.help} for field in fields_of(kind)]
-        out.result(rows, table((row["key"], f"{row['help']}{' (needed)' if row['required'] else ''}") for row in rows))
+        fields = fields_of(kind)
+        out.result(
+            [{"key": one.key, "required": one.required, "default": one.default, "help": one.help} for one in fields],
+            table((one.key, "(needed)" if one.required else one.default, one.help) for one in fields),
+        )
         return
     rows = [{"kind": name, "about": kinds.about(name)} for name in kinds.names()]
     out.result(rows, table(list(row.values()) for row in rows))

@@ -1,6 +1,7 @@
 """The calendar connector. Each poll reads a span of time and compares it with what the last one saw."""
 
-from collections.abc import AsyncIterator, Iterable
+import re
+from collections.abc import AsyncIterator, Sequence
 from datetime import datetime, timedelta
 
 from loomtui.connectors.blocking import in_thread
@@ -9,13 +10,16 @@ from loomtui.connectors.protocol import Batch, Connector, Cursor, token
 from loomtui.connectors.web import Web, check_url
 from loomtui.domain.actions import Action, Receipt
 from loomtui.domain.errors import LoomError
+from loomtui.domain.records import Entry
 from loomtui.domain.text import count
+
+Files = list[tuple[str, bytes]]  # each with its calendar's name
 
 _AHEAD = timedelta(days=365)
 
 
 class CalendarConnector(Connector[CalendarOptions]):
-    about = "Events by CalDAV or from an ICS address; answers invitations and creates events"
+    about = "Events by CalDAV or ICS address; answers invitations"
     options_type = CalendarOptions
     secret_label = "Password, or private ICS address"
 
@@ -46,7 +50,8 @@ class CalendarConnector(Connector[CalendarOptions]):
         )
         if data is None:
             return
-        if b"BEGIN:VCALENDAR" not in data[:4096].upper().replace(b"\0", b""):
+        # A login page, or half a download, must not cancel every event.
+        if b"END:VCALENDAR" not in data[-4096:].upper().replace(b"\0", b""):
             raise LoomError("The address does not lead to an ICS file. For CalDAV, give `user` as well.")
         yield await in_thread(self._compare, [(self.name, data)], start, end, cursor | version | {"day": today})
 
@@ -71,7 +76,7 @@ class CalendarConnector(Connector[CalendarOptions]):
             files = [(name, text.encode()) for name, text in opened.between(start, end)]
         return self._compare(files, start, end, cursor)
 
-    def _compare(self, files: Iterable[tuple[str, bytes]], start: datetime, end: datetime, cursor: Cursor) -> Batch:
+    def _compare(self, files: Files, start: datetime, end: datetime, cursor: Cursor) -> Batch:
         from loomtui.ingest.read import read_bytes
         from loomtui.ingest.readers.ics import NO_EVENTS
 
@@ -92,9 +97,8 @@ class CalendarConnector(Connector[CalendarOptions]):
         missing = {
             id: seen for id, seen in before.items() if id not in events and datetime.fromisoformat(seen[0]) > start
         }
-        if problems:
-            return Batch(entries, cursor | {"events": missing | events}, problems)
-        return Batch(entries, cursor | {"events": events}, ended=list(missing))
+        unread = {id: seen for id, seen in missing.items() if problems and _still_named(id, files, read.entries)}
+        return Batch(entries, cursor | {"events": unread | events}, problems, ended=[*missing.keys() - unread.keys()])
 
     async def _secret(self) -> str:
         return await self.credentials.get(self.options.token_command or self.options.password_command)
@@ -106,3 +110,12 @@ class CalendarConnector(Connector[CalendarOptions]):
         except ValueError:
             raise LoomError("With no `url`, the secret must be the calendar's private https:// address.") from None
         return address
+
+
+def _still_named(id: str, files: Files, read: Sequence[Entry]) -> bool:
+    """Whether an event is in the files although its series was not read from them."""
+    uid = re.sub(r"/\d{8}T\d{6}Z$", "", id)
+    # Of a series whose rule cannot be read, one date is.
+    if sum(entry.thread == uid for entry in read) > 1:
+        return False
+    return any(uid.encode() in re.sub(rb"\r?\n[ \t]", b"", data) for _, data in files)

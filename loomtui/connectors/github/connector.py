@@ -31,7 +31,7 @@ class GitHubOptions(Options, frozen=True, kw_only=True):
 
 
 class GitHubConnector(Connector[GitHubOptions]):
-    about = "Review requests, assigned issues and mentions on GitHub; comments"
+    about = "Review requests, assigned issues and mentions; comments"
     options_type = GitHubOptions
     secret_label = "Access token"
 

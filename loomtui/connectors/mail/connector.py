@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 
 class MailConnector(Connector[MailOptions]):
-    about = "Inbox and sent mail by IMAP or from a Maildir; drafts; sending by SMTP"
+    about = "Mail by IMAP or from a Maildir; drafts, and sends by SMTP"
     options_type = MailOptions
     secret_label = "Password"
 

@@ -32,13 +32,23 @@ class McpConnector(Connector[McpOptions]):
 
     async def test(self) -> str:
         await self._require(self.options.tool, *self.options.actions)
-        batch = await anext(self.poll({}))
+        batch = await anext(self._pages({}))
         if batch.problems and not batch.entries:
             raise LoomError(f"{batch.problems[0].path} {batch.problems[0].reason}.")
         first = f" The first reads: {one_line(batch.entries[0].text, 80)}" if batch.entries else ""
         return f"{self.options.tool} gave {count(len(batch.entries), 'item')}.{first}"
 
     async def poll(self, cursor: Cursor) -> AsyncIterator[Batch]:
+        try:
+            async for batch in self._pages(cursor):
+                cursor = batch.cursor
+                yield batch
+        except LoomError:
+            # A page marker may expire, and would then fail for ever.
+            yield Batch((), {key: value for key, value in cursor.items() if key not in ("page", "listed")})
+            raise
+
+    async def _pages(self, cursor: Cursor) -> AsyncIterator[Batch]:
         options, now = self.options, self.settings.clock.now()
         since = cursor.get("since") or int((now - timedelta(days=options.days)).timestamp())
         started = cursor.get("started") or int((now - _OVERLAP).timestamp())

@@ -10,11 +10,13 @@ _ORIGINAL = re.compile(
 _FORWARD = re.compile(
     r"(?i)-{2,20} ?(?:forwarded|weitergeleitete nachricht|message transféré|mensaje reenviado)|begin forwarded message:"
 )
+_QUOTED_FORWARD = re.compile(r"^> ?(Begin forwarded message:)", re.MULTILINE)
 _FORWARD_SUBJECT = re.compile(r"(?i)(?:fwd?|wg|tr|rv) ?:")
 _FROM = re.compile(r"\*{0,2}(?:From|Von|De|Da|Van|Från|发件人) ?[:：]\*{0,2} ?(.+)")
 _SENT = re.compile(
     r"\*{0,2}(?:Sent|Date|Gesendet|Datum|Envoyé|Enviado(?: el)?|Inviato|Verzonden|Skickat|发送时间) ?[:：]"
 )
+_SUBJECT = re.compile(r"\*{0,2}(?:Subject|Betreff|Objet|Asunto|Assunto|Oggetto|Onderwerp|Ämne|主题) ?[:：]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,7 +28,9 @@ class Body:
 
 
 def split_body(text: str, subject: str) -> Body:
-    lines = text.split("\n")
+    is_forward = _FORWARD_SUBJECT.match(subject) is not None
+    # Some programs mark what they forward as a quotation.
+    lines = (_QUOTED_FORWARD.sub(r"\1", text, count=1) if is_forward else text).split("\n")
     cut = next((at for at in range(len(lines)) if _starts_older_mail(lines, at)), len(lines))
     own: list[str] = []
     quoted: list[str] = []
@@ -37,7 +41,7 @@ def split_body(text: str, subject: str) -> Body:
             own.append(line.rstrip())
     written = re.sub(r"\n{3,}", "\n\n", "\n".join(own)).strip("\n_")
     older = lines[cut:]
-    if older and (_FORWARD.match(older[0].strip()) or _FORWARD_SUBJECT.match(subject)):
+    if older and (is_forward or _FORWARD.match(older[0].strip())):
         older = [line.removeprefix(">").strip() for line in older]
         sender = next((found[1] for line in older[:8] if (found := _FROM.match(line))), None)
         return Body(written.strip(), "\n".join(quoted), "\n".join(older).strip(), sender)
@@ -49,7 +53,9 @@ def _starts_older_mail(lines: list[str], at: int) -> bool:
     if _ORIGINAL.match(line) or _FORWARD.match(line):
         return True
     # Outlook marks nothing: the older mail simply begins, with its headers.
-    return bool(_FROM.match(line)) and any(_SENT.match(after.strip()) for after in lines[at + 1 : at + 4])
+    # An itinerary has "From:" and "Date:" too, but no subject.
+    below = [after.strip() for after in lines[at + 1 : at + 12]] if _FROM.match(line) else []
+    return any(map(_SENT.match, below[:5])) and any(map(_SUBJECT.match, below))
 
 
 def _take_attribution(own: list[str]) -> list[str]:

@@ -76,7 +76,7 @@ class ConnectorForm(Dialog[tuple[str, str]]):
 
     def _field(self, field: Field) -> Horizontal:
         role = "first" if field is self._fields[0] else "rare" if field.example is None else ""
-        return _row(field.key, Input(placeholder=field.example or "", name=field.key, compact=True), role)
+        return _row(field.key, Input(placeholder=field.example or field.default, name=field.key, compact=True), role)
 
     async def _save(self) -> None:
         typed = {box.name or "": box.value for box in self.query(Input)}

@@ -91,7 +91,9 @@ class ConnectorsScreen(Page):
         health, style = (f"… {self._busy[name]}", "$accent") if name in self._busy else _HEALTH[status.health]
         last = f"{status.last_sync:%d %b %H:%M}" if status.last_sync else "never synced"
         cells = (line(name, "bold", 16), line(status.kind, "", 9), line(status.trust, "", 8), line(health, style, 10))
-        return Content(" ").join([*cells, line(last, "dim", 13), line(status.error or "", "dim")])
+        return Content(" ").join(
+            [*cells, line(last, "dim", 13), line(status.error if status.error and width > 90 else "", "dim")]
+        )
 
     def _show(self) -> None:
         status = self._status.get(self._list.current or "")
