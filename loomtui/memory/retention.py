@@ -58,10 +58,11 @@ class Score:
     def reasons(self) -> list[str]:
         if self.held:
             return [f"{self.held}, so it does not fade"]
+        idle = count(int(self.idle_days), "day")
         return [
             f"importance {self.importance:.2f}: {self.importance_why}",
             f"frequency {self.frequency:.2f}: recalled {count(self.accesses, 'time')}",
-            f"decay {self.decay:.2f}: idle for {count(int(self.idle_days), 'day')}, halving every {self.half_life_days}",
+            f"decay {self.decay:.2f}: idle for {idle}, halving every {self.half_life_days} days",
         ]
 
     def __str__(self) -> str:

@@ -14,6 +14,16 @@ if TYPE_CHECKING:
     from loomtui.models.embedding.embedder import Embedder
 
 
+class _Typed:
+    """A key that the user has just typed."""
+
+    def __init__(self, key: str) -> None:
+        self._key = key
+
+    async def get(self, name: str) -> str:
+        return self._key
+
+
 class Models:
     """Follows the config as it changes. Nothing here loads litellm or an embedding model before it is used."""
 
@@ -48,6 +58,15 @@ class Models:
         if config not in self._models:
             self._models[config] = Model(self._endpoint(config))
         return self._models[config]
+
+    async def test(self, config: ModelConfig, key: str | None = None) -> None:
+        """One tiny request, with `key` if that is not stored yet. Raises a `ModelError` that says what is wrong."""
+        model = Model(Endpoint(config, _Typed(key) if key else self._secrets, self._gateway))
+        await model.complete([{"role": "user", "content": "Say OK."}], max_tokens=16)
+
+    async def key_name(self, config: ModelConfig) -> str:
+        """The name under which this model's key is looked for first."""
+        return config.key_name or str((await self._endpoint(config).facts())["key_names"][0])
 
     def warm(self) -> None:
         """Start loading litellm, if a model will need it."""

@@ -11,7 +11,8 @@ from loomtui.store.db import Db
 _CURSOR = "digests.cursor"
 _OPENING = 1200  # characters
 # A model's replies are left out: they repeat what was recalled.
-_SAID = "r.layer = 'raw' AND NOT r.retired AND r.voice != 'inference' AND r.kind NOT IN ('statement', 'tool', 'event', 'row')"
+_SAID = """r.layer = 'raw' AND NOT r.retired AND r.voice != 'inference'
+           AND r.kind NOT IN ('statement', 'tool', 'event', 'row')"""
 
 
 @dataclass(frozen=True, slots=True)

@@ -18,10 +18,11 @@ _OPENING = 1500  # characters
 class Term(NamedTuple):
     text: str
     prefix: bool = False
+    other_forms: tuple[str, ...] = ()
 
     @property
     def expression(self) -> str:
-        return index.phrase(self.text) + ("*" if self.prefix else "")
+        return " OR ".join([index.phrase(self.text) + "*" * self.prefix, *map(index.phrase, self.other_forms)])
 
 
 class Glimpse(NamedTuple):
@@ -65,8 +66,8 @@ def bm25(db: Db, terms: Sequence[Term], among: Sequence[int]) -> dict[int, float
 
 def glimpses(db: Db, wanted: Sequence[int]) -> dict[int, Glimpse]:
     rows = db.stream(
-        f"""SELECT value, substr(coalesce(r.text, c.text, ''), 1, {_OPENING}), octet_length(coalesce(r.text, c.text, '')),
-                   r.voice IS 'inference', c.status
+        f"""SELECT value, substr(coalesce(r.text, c.text, ''), 1, {_OPENING}),
+                   coalesce(octet_length(r.text), octet_length(c.text), 0), r.voice IS 'inference', c.status
             FROM json_each(?) LEFT JOIN records r ON r.id = value LEFT JOIN claims c ON c.id = -value""",
         to_json(wanted),
     )

@@ -37,9 +37,13 @@ def conversations() -> list[Conversation]:
                 fields = {"thread": session, "author": turn["speaker"], "time": time.isoformat(), "text": text}
                 messages.append({"id": turn["dia_id"], **fields})
         ids = {message["id"] for message in messages}
-        asked = [(qa["question"], ids.intersection(qa["evidence"])) for qa in sample["qa"] if qa["category"] <= 4]
+        asked = [(qa["question"], ids & _named(qa["evidence"])) for qa in sample["qa"] if qa["category"] <= 4]
         found.append(Conversation(messages, [question for question in asked if question[1]]))
     return found
+
+
+def _named(evidence: list[str]) -> set[str]:
+    return set(re.findall(r"D\d+:\d+", " ".join(evidence)))
 
 
 async def ingest(loom: Loom, conversation: Conversation) -> None:
@@ -72,7 +76,7 @@ async def measure(conversation: Conversation, home: Path) -> dict[str, list[floa
     async with Loom.open(settings) as loom:
         await ingest(loom, conversation)
         embedder, search = loom.models.embedder, loom.memory.recall.search
-        passages = await embedder.passages([message["text"] for message in conversation.messages])
+        passages = await embedder.passages(["{author}: {text}".format(**message) for message in conversation.messages])
         for question, evidence in conversation.questions:
             score("BM25 only", await loom.store.read(bm25, question), evidence)
             nearest = np.argsort(-passages @ (await embedder.queries([question]))[0])[:K]

@@ -8,6 +8,7 @@ import numpy as np
 
 from loomtui.memory.recall.catalog import Catalog, Mask, Rows, Values
 from loomtui.memory.recall.periods import Period, Span
+from loomtui.memory.recall.word_forms import other_forms
 from loomtui.memory.vectors import Probe
 from loomtui.store import search, vectors
 from loomtui.store.db import Db
@@ -32,6 +33,7 @@ class Words:
         self.holders: list[Mask] = []
         self.own = np.zeros(len(catalog), np.float32)
         self.nearby = np.zeros(len(catalog), np.float32)  # in the item or the messages around it
+        self.further = np.zeros(len(catalog), np.float32)  # the same, twice as far
         self.matched = np.zeros(len(catalog), np.int8)
         total = 0.0
         for text in (*words, *phrases):
@@ -41,7 +43,9 @@ class Words:
             rarity = math.log(1 + (len(catalog) - len(rows) + 0.5) / (len(rows) + 0.5))
             total += rarity
             self.own[rows] += rarity
-            self.nearby[catalog.around(rows)] += rarity
+            around = catalog.around(rows)
+            self.nearby[around] += rarity
+            self.further[catalog.around(around[[0, -1]].ravel())] += rarity
             self.matched[rows] += 1
             self.terms.append(term)
             self.holders.append(np.zeros(len(catalog), np.bool_))
@@ -50,6 +54,7 @@ class Words:
         self._unit = math.sqrt(total * math.log(len(catalog) + 1)) or 1.0
         self.own /= self._unit
         self.nearby /= self._unit
+        self.further /= self._unit
 
     def bm25(self, rows: Rows) -> Values:
         items = self._catalog.id[rows].tolist()
@@ -58,7 +63,7 @@ class Words:
 
     def _find(self, text: str) -> tuple[Term, Rows]:
         """A word that occurs nowhere may be one that is still being typed."""
-        term = Term(text)
+        term = Term(text, other_forms=other_forms(text))
         items = search.holding(self._db, term)
         if not items and len(text) >= _SHORTEST_PREFIX and text.isalpha():
             term = Term(text, prefix=True)

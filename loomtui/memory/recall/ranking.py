@@ -6,7 +6,6 @@ best of those are read, for the signals that need their text.
 
 import math
 import re
-from collections.abc import Mapping
 from datetime import datetime
 
 import numpy as np
@@ -26,16 +25,17 @@ from loomtui.store.db import Db
 # In log-odds of being the right item. docs/recall.md says how they were set.
 WEIGHTS = {
     "words": 0.8,  # it holds the query's terms
-    "bm25": 0.8,  # the same, allowing for its length and for repeats
-    "words_nearby": 2.6,  # it or the messages around it hold them
-    "meaning": 4.5,
-    "meaning_nearby": 3.0,  # the closest in meaning among it and the messages around it
-    "answers": 3.0,  # it follows a question that is like the query
-    "person": 2.8,  # a named person wrote it
-    "date": 4.5,  # it was written in or near a named period
-    "speaks_of_date": 2.0,  # "yesterday" or "9 April" in its text falls in that period
-    "tells_when": 2.2,  # the query asks when, and it names a time
-    "substance": 0.5,  # it is more than "ok, thanks"
+    "bm25": 0.6,  # the same, allowing for its length and for repeats
+    "words_nearby": 1.5,  # it or the messages around it hold them
+    "words_further": 1.5,  # the same, twice as far
+    "meaning": 4.0,
+    "meaning_nearby": 3.5,  # the closest in meaning among it and the messages around it
+    "answers": 3.5,  # it follows a question that is like the query
+    "person": 2.5,  # a named person wrote it
+    "date": 5.0,  # it was written in or near a named period
+    "speaks_of_date": 1.5,  # "yesterday" or "9 April" in its text falls in that period
+    "tells_when": 2.0,  # the query asks when, and it names a time
+    "substance": 0.4,  # it is more than "ok, thanks"
     "specifics": 0.5,  # it holds a name or a number
     "asks": -0.5,  # it ends in a question
     "retention": 0.5,
@@ -67,22 +67,22 @@ class Ranking:
         self._dates = Dates(catalog, query.periods, now)
         self._person = involvement(db, catalog, names)
 
-    def best(self, allowed: Mask, k: int, weights: Mapping[str, float] = WEIGHTS) -> list[tuple[int, float]]:
+    def best(self, allowed: Mask, k: int) -> list[tuple[int, float]]:
         """Rows and their scores, best first. There may be more than `k`, and none if nothing bears on the query."""
-        rows = self.shortlist(allowed, k, weights)
+        rows = self.shortlist(allowed, k)
         if not len(rows) or not self._related(rows).any():
             return []
-        scores = _sum(self.signals(rows), weights)
+        scores = _sum(self.signals(rows))
         kept = self._plausible(rows) & (scores > scores.max() - _FAR_BEHIND)
         rows, scores = rows[kept], scores[kept]
         order = np.lexsort((-self._catalog.id[rows], -self._catalog.time[rows], -scores))
         return list(zip(rows[order].tolist(), scores[order].tolist(), strict=True))
 
-    def shortlist(self, allowed: Mask, k: int, weights: Mapping[str, float]) -> Rows:
+    def shortlist(self, allowed: Mask, k: int) -> Rows:
         rows = np.flatnonzero(allowed)
         for size in (max(_EXACT, 4 * k), max(_READ, 2 * k)):
             if len(rows) > size:
-                rows = rows[np.argpartition(-_sum(self._cheap_signals(rows), weights), size)[:size]]
+                rows = rows[np.argpartition(-_sum(self._cheap_signals(rows)), size)[:size]]
             self._meaning.refine(rows)
         self._meaning.refine(self._catalog.around(rows).ravel())
         return rows
@@ -98,7 +98,7 @@ class Ranking:
         digest = catalog.labelled(catalog.layer[rows], [Layer.SUMMARIES])
 
         signals = self._cheap_signals(rows)
-        for name in ("words", "words_nearby"):
+        for name in ("words", "words_nearby", "words_further"):
             signals[name] *= (_LONG_TEXT / length).clip(max=1) ** 0.25
         signals["bm25"] = self.words.bm25(rows)
         signals["answers"] = after_question * (self._meaning.closeness[catalog.before[rows]] - 0.15).clip(min=0)
@@ -122,6 +122,7 @@ class Ranking:
             "words": self.words.own[rows],
             "bm25": self.words.own[rows],
             "words_nearby": self.words.nearby[rows],
+            "words_further": self.words.further[rows],
             "meaning": closeness[rows],
             "meaning_nearby": closeness[self._catalog.around(rows)].max(axis=0),
             "person": self._person[rows],
@@ -150,6 +151,6 @@ def _values(numbers: list[float] | list[int] | list[bool]) -> Values:
     return np.array(numbers, np.float32)
 
 
-def _sum(signals: dict[str, Values], weights: Mapping[str, float]) -> Values:
-    total: Values = np.sum([np.float32(weights.get(name, 0)) * values for name, values in signals.items()], axis=0)
+def _sum(signals: dict[str, Values]) -> Values:
+    total: Values = np.sum([np.float32(WEIGHTS[name]) * values for name, values in signals.items()], axis=0)
     return total

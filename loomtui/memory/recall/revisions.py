@@ -38,8 +38,6 @@ class Revisions:
         self._values = {hit.id: {value.lower() for value in _VALUE.findall(hit.text[:_OPENING])} for hit in hits}
 
     def revises(self, later: Hit, earlier: Hit) -> bool:
-        if earlier.replaced_by == later.id:
-            return True
         if not (later.time and earlier.time and later.time > earlier.time) or not _states(later):
             return False
         if earlier.layer is Layer.INTERPRETATION and not earlier.outdated:

@@ -1,7 +1,7 @@
 """One search, from a read query to its hits. Runs on the store's reading thread, on one snapshot."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable
 from dataclasses import replace
 
 from loomtui.domain.records import Hit
@@ -9,7 +9,7 @@ from loomtui.memory.recall.catalog import Catalog, Mask
 from loomtui.memory.recall.hits import HitMaker
 from loomtui.memory.recall.names import Name, names_in
 from loomtui.memory.recall.query import Query, plain
-from loomtui.memory.recall.ranking import WEIGHTS, Ranking
+from loomtui.memory.recall.ranking import Ranking
 from loomtui.memory.recall.revisions import Revisions, latest_first
 from loomtui.memory.recall.scope import Scope
 from loomtui.memory.vectors import Probe
@@ -22,9 +22,8 @@ _OUTDATED = 1.0  # log-odds
 
 
 class Searcher:
-    def __init__(self, weights: Mapping[str, float] = WEIGHTS) -> None:
+    def __init__(self) -> None:
         self.catalog = Catalog()
-        self._weights = weights
 
     def names(self, db: Db, query: Query) -> list[Name]:
         self.catalog.refresh(db)
@@ -37,7 +36,7 @@ class Searcher:
         if not allowed.any():
             return []
         ranking = Ranking(db, catalog, query, names, probe, scope.as_of or db.now)
-        best = [(int(catalog.id[row]), score) for row, score in ranking.best(allowed, page, self._weights)]
+        best = [(int(catalog.id[row]), score) for row, score in ranking.best(allowed, page)]
 
         maker = HitMaker(db, scope.as_of)
         hits: list[Hit] = []
@@ -47,8 +46,7 @@ class Searcher:
         hits = sorted(hits, key=lambda hit: _OUTDATED * hit.outdated - hit.score)[:page]
         hits += maker.hits(self._replacements(hits, allowed))
         scores = sorted((hit.score for hit in hits), reverse=True)
-        if not query.periods:  # Whoever names a date wants what was said then.
-            hits[:_COMPARED] = self._in_order_of_revision(db, hits[:_COMPARED], ranking, names)
+        hits[:_COMPARED] = latest_first(hits[:_COMPARED], self._reviser(db, query, hits[:_COMPARED], ranking, names))
         return [replace(hit, score=_share(score)) for hit, score in zip(hits[:k], scores, strict=False)]
 
     def _replacements(self, hits: list[Hit], allowed: Mask) -> list[tuple[int, float]]:
@@ -57,7 +55,9 @@ class Searcher:
         wanted = {item_of(id): hit.score for hit in reversed(hits) if (id := hit.replaced_by) and id not in present}
         return [(item, score) for item, score in wanted.items() if allowed[self.catalog.rows_of([item])].any()]
 
-    def _in_order_of_revision(self, db: Db, hits: list[Hit], ranking: Ranking, names: list[Name]) -> list[Hit]:
+    def _reviser(
+        self, db: Db, query: Query, hits: list[Hit], ranking: Ranking, names: list[Name]
+    ) -> Callable[[Hit, Hit], bool]:
         catalog, words = self.catalog, ranking.words
 
         def matched(hit: Hit) -> set[str]:
@@ -67,11 +67,11 @@ class Searcher:
         revisions = Revisions(db, hits, matched, catalog.space.baseline if catalog.space else 0)
 
         def revises(later: Hit, earlier: Hit) -> bool:
-            # Whoever names a person wants that person's word, whatever others said later.
-            others_word = bool(names) and later.author != earlier.author and earlier.replaced_by != later.id
-            return not others_word and revisions.revises(later, earlier)
+            # Whoever names a date or a person wants what was said then or by them, whatever came later.
+            asked_for = query.periods or (names and later.author != earlier.author)
+            return earlier.replaced_by == later.id or (not asked_for and revisions.revises(later, earlier))
 
-        return latest_first(hits, revises)
+        return revises
 
 
 def _share(log_odds: float) -> float:

@@ -1,0 +1,96 @@
+"""The models that the first-run screen offers."""
+
+import os
+from dataclasses import dataclass
+from typing import Literal
+
+import msgspec
+
+from loomtui.domain.errors import BadInput
+from loomtui.domain.text import one_line
+from loomtui.models.endpoint import ollama_address
+from loomtui.models.errors import ModelError
+from loomtui.settings.sections.models import ModelConfig
+
+# A provider's name, the variable that holds its key, and a model to start from.
+_PROVIDERS = (
+    ("Anthropic", "ANTHROPIC_API_KEY", "anthropic/claude-sonnet-5-5"),
+    ("OpenAI", "OPENAI_API_KEY", "openai/gpt-5.4-mini"),
+    ("Google Gemini", "GEMINI_API_KEY", "gemini/gemini-flash-latest"),
+    ("Mistral", "MISTRAL_API_KEY", "mistral/mistral-medium-latest"),
+    ("Groq", "GROQ_API_KEY", "groq/openai/gpt-oss-120b"),
+    ("DeepSeek", "DEEPSEEK_API_KEY", "deepseek/deepseek-flash"),
+    ("OpenRouter", "OPENROUTER_API_KEY", "openrouter/openrouter/auto"),
+    ("xAI", "XAI_API_KEY", "xai/grok-4.5-latest"),
+)
+_SERVER_KEY = "MODEL_SERVER_API_KEY"  # never a provider's own name, which would send this key there too
+_LIST_SECONDS = 5
+
+
+@dataclass(frozen=True, slots=True)
+class Offer:
+    kind: Literal["none", "current", "provider", "ollama", "server", "other"]
+    label: str
+    model: str = ""
+    address: str = ""
+
+    @property
+    def has_address(self) -> bool:
+        return self.kind in ("ollama", "server")
+
+    @property
+    def takes_key(self) -> bool:
+        return self.kind in ("server", "other")
+
+    def config(self, model: str, address: str, *, keyed: bool) -> ModelConfig:
+        """The config for what the user filled in."""
+        if self.has_address and not address:
+            raise BadInput("Give the server's address, such as http://localhost:8080/v1.")
+        if not model:
+            raise BadInput("Give a model's name.")
+        prefix = {"ollama": "ollama_chat/", "server": "openai/"}.get(self.kind, "")
+        fields = {"name": prefix + model}
+        if self.has_address:
+            fields["api_base"] = _with_scheme(address)
+        if keyed and self.kind == "server":
+            fields["key_name"] = _SERVER_KEY
+        try:
+            return msgspec.convert(fields, ModelConfig)
+        except msgspec.ValidationError:
+            raise BadInput(f"{address} is not an address such as http://localhost:8080/v1.") from None
+
+
+def offers(current: ModelConfig | None) -> list[Offer]:
+    """The likeliest first. Listing them contacts nothing."""
+    found = [Offer("current", f"Keep {current.name}")] if current else []
+    found += [Offer("provider", f"{name} ({key} is set)", model) for name, key, model in _PROVIDERS if os.getenv(key)]
+    return [
+        *found,
+        Offer("none", "No model: answers are cited passages, and cards come from structure"),
+        Offer("ollama", "Ollama", address=ollama_address()),
+        Offer("server", "An OpenAI-compatible server (llama.cpp, vLLM, LM Studio)"),
+        Offer("other", "Another provider, by its litellm name and an API key"),
+    ]
+
+
+async def served_models(offer: Offer, address: str, key: str) -> list[str]:
+    """What the server at `address` says it has."""
+    import httpx
+
+    url = _with_scheme(address) + ("/api/tags" if offer.kind == "ollama" else "/models")
+    try:
+        async with httpx.AsyncClient(timeout=_LIST_SECONDS) as client:
+            response = await client.get(url, headers={"Authorization": f"Bearer {key}"} if key else {})
+        listing = response.raise_for_status().json()
+        names = [m["name"] for m in listing["models"]] if offer.kind == "ollama" else [m["id"] for m in listing["data"]]
+        return [one_line(name) for name in names if "embed" not in name]
+    except httpx.HTTPStatusError as error:
+        raise ModelError(f"{url} answered {error.response.status_code}. Check the address and the key.") from None
+    except (httpx.HTTPError, httpx.InvalidURL):
+        raise ModelError(f"Nothing answers at {address}. Check that the server is running.") from None
+    except (ValueError, KeyError, TypeError):
+        raise ModelError(f"{url} gave no list of models. Type the model's name.") from None
+
+
+def _with_scheme(address: str) -> str:
+    return (address if "://" in address else f"http://{address}").rstrip("/")

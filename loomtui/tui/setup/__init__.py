@@ -1,0 +1,1 @@
+"""The first-run screen, which later changes the model."""

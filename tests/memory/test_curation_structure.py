@@ -1,0 +1,88 @@
+from dataclasses import replace
+
+import pytest
+
+from loomtui.domain.records import Entry, Event, Mail, Voice
+from tests.support.talk import at, say
+
+
+@pytest.fixture
+def read(loom, tmp_path):
+    async def read(text, *, mine=True, name="note.md"):
+        (tmp_path / name).write_text(text)
+        await loom.memory.intake.files([tmp_path / name], mine=mine)
+        await loom.memory.curation.from_structure()
+        return await loom.memory.claims.state(every_status=True)
+
+    return read
+
+
+async def test_markers_and_open_boxes_give_claims_and_prose_gives_none(read):
+    claims = await read(
+        "# Plan\n\nWe decided to move, and the goal is unclear.\n\n"
+        "**Decision:** Use Postgres\n\n- Hypothesis: Small teams fit best\n"
+        "- [ ] Send the deck 📅 2026-03-09\n- [x] Book the room\n- [ ] \n\n"
+        "```\nTODO: only code\n```\n\n> Decision: only quoted\n"
+    )
+    assert [(claim.kind, claim.basis, claim.status, claim.text) for claim in claims] == [
+        ("decision", "belief", "active", "Use Postgres"),
+        ("note", "hypothesis", "active", "Small teams fit best"),
+        ("task", "belief", "active", "Send the deck 📅 2026-03-09"),
+    ]
+    assert f"{claims[2].due:%F}" == "2026-03-09"
+
+
+async def test_ticking_a_box_finishes_its_task_and_nothing_is_doubled(read):
+    await read("- [ ] Send the deck\n- [ ] Call Dana\n")
+    await read("- [x] Call Dana\n", name="other.md")
+    claims = await read("- [x] Send the deck\n- [ ] Call Dana\n")
+    assert [(claim.status, claim.needs_review) for claim in claims] == [("done", False), ("active", False)]
+
+
+async def test_front_matter_names_a_claim(read):
+    (claim,) = await read("---\ntype: goal\ntitle: Reach ten customers\ndue: 2026-06-30\n---\nWhy it matters.\n")
+    assert (claim.kind, claim.text, f"{claim.due:%F}") == ("goal", "Reach ten customers", "2026-06-30")
+
+
+async def test_a_topic_lets_the_later_decision_win(loom):
+    await say(loom, "Decision (launch/date): 9 April", "2026-02-03T10:00", "Sam")
+    await say(loom, "Decision (launch/date): 12 March", "2026-01-03T10:00", "Sam")
+    await loom.memory.curation.from_structure()
+    assert [claim.text for claim in await loom.memory.claims.state()] == ["9 April"]
+
+
+async def test_others_can_only_propose_and_dates_count_from_their_message(loom):
+    await say(loom, "Decision: wire the money\nTODO: send the keys by Friday", "2026-01-05T10:00")
+    await loom.memory.curation.from_structure()
+    decision, task = await loom.memory.claims.state(every_status=True)
+    assert (decision.status, task.status, task.author, f"{task.due:%F}") == (
+        "proposed",
+        "proposed",
+        "Dana",
+        "2026-01-09",
+    )
+
+
+async def test_nothing_comes_from_recalled_text_or_bulk_mail(loom):
+    await say(loom, "Decision: one", kind="turn", voice=Voice.INFERENCE)
+    await say(loom, "Decision: two", kind="tool")
+    await say(loom, "Decision: three", kind="mail", mail=Mail(bulk=True))
+    assert (await loom.memory.curation.run()).waiting == 0
+    assert await loom.memory.claims.state(every_status=True) == []
+
+
+async def test_an_event_is_a_claim_that_moves_with_it_and_expires(loom):
+    async def sync(event):
+        text = f"Board meeting at {event.start}"
+        await loom.memory.intake.add(
+            "cal", [Entry(text=text, title="Board meeting", kind="event", source_id="e", event=event)]
+        )
+        await loom.memory.curation.run()
+        return [claim.text for claim in await loom.memory.claims.state()]
+
+    first = Event("e", at(loom, "2026-03-10T14:00"), at(loom, "2026-03-10T15:00"))
+    moved = replace(first, start=at(loom, "2026-03-12T09:00"), end=at(loom, "2026-03-12T10:00"), sequence=2)
+    assert await sync(first) == ["Board meeting on Tue 10 Mar 2026 14:00"]
+    assert await sync(moved) == await sync(replace(first, sequence=1)) == ["Board meeting on Thu 12 Mar 2026 09:00"]
+    loom.settings.clock.set(at(loom, "2026-03-13"))
+    assert await loom.memory.claims.state() == []
