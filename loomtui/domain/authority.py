@@ -1,6 +1,7 @@
 """Every class of action, what it can affect, and how far loomtui may go with it by itself."""
 
 import json
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -16,6 +17,10 @@ class ActionClass:
     effect: Effect
     will: str  # what Approve does; `{target}` and the payload's fields are filled in
 
+    @property
+    def outline(self) -> str:
+        return re.sub(r"\{\w+\}", "…", self.will).replace("this as ", "").replace("this ", "a ")
+
 
 CLASSES = {
     "mail.send": ActionClass(Effect.OUTBOUND, "send this mail to {recipients}"),
@@ -25,6 +30,7 @@ CLASSES = {
     "note.write": ActionClass(Effect.DRAFT, "write the note “{title}”"),
     "github.comment": ActionClass(Effect.OUTBOUND, "post this comment on {repo}#{number}"),
     "connector.tool": ActionClass(Effect.OUTBOUND, "call the tool {tool} of {target}"),
+    "task.work": ActionClass(Effect.DRAFT, "have a model write an outline, a shortlist or drafts for {target}"),
     "tool.read": ActionClass(Effect.READ, "read {target}"),
     "tool.remember": ActionClass(Effect.DRAFT, "store a claim as the model's inference"),
     "tool.fetch": ActionClass(Effect.OUTBOUND, "fetch an address on {target}"),

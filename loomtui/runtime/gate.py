@@ -50,7 +50,7 @@ class Gate:
                 reason = f"The connector {one_line(action.connector or '')} is trusted only to {level}."
                 return Verdict(Decision.REFUSE, f"{reason} `loomtui connect trust` changes that.")
             return Verdict(Decision.REFUSE, f"{action.kind} is limited to {level} here. See `loomtui authority`.")
-        if level is Level.AUTO:
+        if level not in (Level.ASK, Level.EXPLICIT):  # Observe lets reading through, and draft lets drafting.
             return Verdict(Decision.AUTO, f"{action.kind} is automatic here.")
         needs = "your explicit instruction" if level is Level.EXPLICIT else "your approval"
         return Verdict(Decision.CARD, f"{action.kind} needs {needs}.")

@@ -21,11 +21,13 @@ class Marks(NamedTuple):
     audit: int
     cards: int
     versions: int
+    intents: int
 
 
 def marks(db: Db) -> Marks:
     found = dict(db.rows("SELECT name, seq FROM sqlite_sequence"))
-    return Marks(*(found.get(table, 0) for table in ("records", "claim_events", "audit", "cards", "versions")))
+    tables = ("records", "claim_events", "audit", "cards", "versions", "intents")
+    return Marks(*(found.get(table, 0) for table in tables))
 
 
 def to_review(db: Db) -> list[Claim]:
@@ -128,3 +130,14 @@ def corrected_since(db: Db, time: datetime) -> list[Claim]:
 def reply_from(db: Db, address: str, since: datetime) -> Record | None:
     """An automatic reply is none."""
     return next((record for record in mail_from(db, [address], since) if record.mail and not record.mail.bulk), None)
+
+
+def user_last_acted(db: Db, before: datetime) -> datetime | None:
+    found = db.value("SELECT time FROM audit WHERE actor = 'user' AND time <= ? ORDER BY id DESC LIMIT 1", before)
+    return None if found is None else db.time(float(found))
+
+
+def activity_since(db: Db, time: datetime) -> list[tuple[datetime, str]]:
+    return [
+        (db.time(float(at)), event) for at, event in db.stream("SELECT time, event FROM audit WHERE time >= ?", time)
+    ]

@@ -1,6 +1,6 @@
 """Works out the frontier from claims, marks and the clock. For use inside a read or a write."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import datetime
 
@@ -15,9 +15,13 @@ WORK = (Kind.TASK, Kind.COMMITMENT)
 _DONE_SHOWN = 30
 
 
-def read(db: Db) -> Tree:
+def read(db: Db, also: Iterable[Claim] = ()) -> Tree:
+    """Of finished tasks it holds the latest, and those in `also`."""
     standing = claims.having(db, CURRENT | {Status.PROPOSED}, (Kind.GOAL, Kind.CONSTRAINT, *WORK))
-    work = [claim for claim in standing if claim.kind in WORK] + watching.latest(db, WORK, _DONE_SHOWN, done=True)
+    # A plan that was never adopted goes with the hypothesis that it was for.
+    work = [claim for claim in standing if claim.kind in WORK and (claim.accepted or not claim.needs_review)]
+    finished = [*watching.latest(db, WORK, _DONE_SHOWN, done=True), *also]
+    work += {claim.id: claim for claim in finished if claim.status is Status.DONE and claim.kind in WORK}.values()
     hypotheses = watching.hypotheses(db)
     aims = [claim for claim in standing if claim.kind == Kind.GOAL and claim.current]
     lineage = _Lineage(db, [*standing, *work, *hypotheses], aims)

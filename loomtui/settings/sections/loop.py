@@ -20,7 +20,7 @@ def _check_cron(key: str, cron: str) -> None:
 
 
 class JobConfig(Section, frozen=True):
-    """A chat turn on a schedule. Its answer arrives as a card."""
+    """A chat turn on a schedule. Its answer is kept with the briefs."""
 
     cron: str
     prompt: Annotated[str, Meta(min_length=1)]

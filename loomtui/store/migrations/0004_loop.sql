@@ -74,6 +74,15 @@ CREATE TABLE versions (
 CREATE INDEX versions_card ON versions (card);
 CREATE INDEX versions_claim ON versions (claim);
 
+-- What scheduled briefs and jobs had to say.
+CREATE TABLE briefs (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    name TEXT NOT NULL,
+    time REAL NOT NULL,
+    text TEXT NOT NULL,
+    read INTEGER NOT NULL DEFAULT 0
+);
+
 CREATE TABLE goals (claim INTEGER PRIMARY KEY REFERENCES claims ON DELETE CASCADE, success TEXT, stop TEXT);
 CREATE TABLE tasks (
     claim INTEGER PRIMARY KEY REFERENCES claims ON DELETE CASCADE,
@@ -106,6 +115,7 @@ INSERT INTO erasable VALUES
     ('intents', 'receipt', '{"outcome":"unverified","detail":"[forgotten]"}'),
     ('versions', 'text', NULL),
     ('versions', 'evidence', NULL),
+    ('briefs', 'text', NULL),
     ('goals', 'success', '[forgotten]'),
     ('goals', 'stop', '[forgotten]'),
     ('tasks', 'reason', '[forgotten]'),

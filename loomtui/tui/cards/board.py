@@ -5,7 +5,8 @@ from textual.content import Content
 from textual.widgets import Static
 
 from loomtui.domain.cards import Card, Evidence, Mute
-from loomtui.domain.times import day
+from loomtui.domain.reports import Brief
+from loomtui.domain.times import day, moment
 from loomtui.loom import Loom
 from loomtui.tui.cards import drawing
 from loomtui.tui.cards.editor import DraftEditor
@@ -18,7 +19,7 @@ from loomtui.tui.widgets.rows import RowList
 from loomtui.tui.widgets.text import line, shown
 from loomtui.tui.widgets.work import attempt, follow
 
-TABS = ("waiting", "history", "muted")
+TABS = ("waiting", "history", "briefs", "muted")
 _RECHECK_SECONDS = 30  # Snoozes end and dates arrive without any write.
 
 
@@ -43,6 +44,7 @@ class Board(Pane):
         self._said = Static(id="said")
         self._past: dict[str, Card] = {}
         self._mutes: dict[str, Mute] = {}
+        self._briefs: dict[str, Brief] = {}
         self._evidence: dict[tuple[str, ...], list[Evidence]] = {}
         self._painted: object = None
         self._loaded = False
@@ -74,8 +76,14 @@ class Board(Pane):
             waiting = await self.loom.cards.list()
             past = await self.loom.cards.history() if self.tab == "history" else []
             mutes = await self.loom.runtime.authority.mutes()
+            briefs = await self.loom.runtime.briefs.past(unread=self.tab != "briefs")
         before, known = self.card, self.triage.cards.keys()
         arrived = [card for card in waiting if card.id not in known and card.priority == 0 and card.id != at]
+        if any(not brief.read and str(brief.number) not in self._briefs for brief in briefs[:1]):
+            self.notify(
+                f"Read it under Cards, with {key_for(self, 'cards.briefs')}.", title=f"New: {briefs[0].name} brief"
+            )
+        self._briefs = {str(brief.number): brief for brief in briefs}
         self.triage.update(waiting)
         self._past = {card.id: card for card in past}
         self._mutes = {f"{mute.field} {mute.value}": mute for mute in mutes}
@@ -90,14 +98,15 @@ class Board(Pane):
 
     def paint(self, at: str | None = None) -> None:
         waiting = self.triage.rows
-        rows = {"waiting": waiting, "history": list(self._past), "muted": list(self._mutes)}[self.tab]
+        rows = [waiting, list(self._past), list(self._briefs), list(self._mutes)][TABS.index(self.tab)]
+        counts = {"briefs": sum(not brief.read for brief in self._briefs.values()), "muted": len(self._mutes)}
         cards = self.triage.cards if self.tab == "waiting" else self._past
-        state = (self.tab, rows, dict(cards), set(self.triage.marked), len(self._mutes))
+        state = (self.tab, rows, dict(cards), set(self.triage.marked), counts)
         if state == self._painted and at in (None, self.list.current):
             return
         self._painted = state
         self.set_count(len(waiting))
-        names = {"muted": f"muted {len(self._mutes)}"} if self._mutes else {}
+        names = {tab: f"{tab} {number}" for tab, number in counts.items() if number}
         tabs = (Content.styled(names.get(t, t), "bold underline" if t == self.tab else "dim") for t in TABS)
         self.border_subtitle = Content(" · ").join(tabs)
         self.set_class(not rows, "-empty")
@@ -110,7 +119,11 @@ class Board(Pane):
         if self.has_class("-editing"):
             return
         card, now = self.card, self.loom.settings.clock.now()
-        if card is None:
+        if self.tab == "briefs" and (brief := self._briefs.get(self.list.current or "")):
+            self.details.show(drawing.brief_blocks(brief), keep_place=keep_place)
+            if not brief.read:
+                attempt(self, self.loom.runtime.briefs.mark_read(brief))
+        elif card is None:
             self.details.show([])
         else:
             choice, full = self.triage.choice_of(card), self.has_class("-full")
@@ -139,7 +152,7 @@ class Board(Pane):
 
     def on_row_list_opened(self, event: RowList.Opened) -> None:
         event.stop()
-        if self.card:
+        if self.tab != "muted":
             self.add_class("-full")
             self.show_card()
             self.enter()
@@ -168,8 +181,8 @@ class Board(Pane):
         self.paint()
         attempt(self, self.reload(at=""), only="tab")
 
-    def action_history(self) -> None:
-        self.action_tab((0 if self.tab == "history" else 1) - TABS.index(self.tab))
+    def action_toggle_tab(self, tab: str) -> None:
+        self.action_tab((0 if self.tab == tab else TABS.index(tab)) - TABS.index(self.tab))
 
     def action_scroll_card(self, step: int) -> None:
         self.details.scroll_relative(y=step * max(1, self.details.size.height - 2), animate=False, immediate=True)
@@ -193,6 +206,8 @@ class Board(Pane):
 
     def _draw(self, key: str, width: int) -> Content:
         now = self.loom.settings.clock.now()
+        if brief := self._briefs.get(key):
+            return line(moment(brief.time, now), "dim", 14) + line(brief.name, "" if brief.read else "bold")
         if mute := self._mutes.get(key):
             return Content.assemble(
                 line(mute.field, "$accent", 8), line(mute.value), (f"  {day(mute.since, now)}", "dim")
@@ -203,6 +218,8 @@ class Board(Pane):
     def _empty(self) -> Content:
         if self.tab == "history":
             return Content.styled("Cards that you rule on appear here, with their receipts.", "dim")
+        if self.tab == "briefs":
+            return Content.styled("Scheduled briefs and jobs appear here, when they have something to say.", "dim")
         if self.tab == "muted":
             return Content.styled(f"Nothing is muted. {key_for(self, 'cards.mute')} on a card mutes its like.", "dim")
         text = (

@@ -1,5 +1,6 @@
 """A card as one row, and in full."""
 
+import re
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
@@ -7,6 +8,7 @@ from textual.content import Content
 
 from loomtui.domain.authority import particulars, will
 from loomtui.domain.cards import WAITING, Card, Evidence
+from loomtui.domain.reports import Brief
 from loomtui.domain.text import one_line
 from loomtui.tui.widgets.details import Block
 from loomtui.tui.widgets.text import line, shown
@@ -35,8 +37,18 @@ def blocks(card: Card, choice: int | None, evidence: Sequence[Evidence], now: da
         *_state(card, full=full),
         Block(shown(card.why), "Why"),
         *_action(card, choice),
-        *(block for number, one in enumerate(evidence) for block in _evidence(one, now, number, full=full)),
+        *evidence_blocks(evidence, now, full=full),
     ]
+
+
+def brief_blocks(brief: Brief) -> list[Block]:
+    """A line that ends in an id leads there."""
+
+    def block(text: str) -> Block:
+        cited = re.search(r"\[([a-z]\d{1,18})\]$", text[-24:]) if text.startswith("- ") else None
+        return Block(shown(text[2:]), link=cited[1]) if cited else Block(shown(text))
+
+    return [block(text) for text in brief.text.split("\n")[:1000]]
 
 
 def _state(card: Card, *, full: bool) -> Iterator[Block]:
@@ -68,7 +80,8 @@ def _action(card: Card, choice: int | None) -> Iterator[Block]:
         yield Block(shown(card.draft or "(empty: edit it first)", "italic", _WHOLE), label)
 
 
-def _evidence(one: Evidence, now: datetime, number: int, *, full: bool) -> Iterator[Block]:
-    heading = Content.assemble(_BEARINGS.get(one.bearing or "", ""), (f"[{one.id}] ", "$primary"))
-    yield Block(heading + line(one.heading(now), "dim"), " " if number else "Evidence", link=one.id)
-    yield Block(shown(one.text, limit=4000) if full else line(one_line(one.text, 240)), " ")
+def evidence_blocks(evidence: Sequence[Evidence], now: datetime, *, full: bool) -> Iterator[Block]:
+    for number, one in enumerate(evidence):
+        heading = Content.assemble(_BEARINGS.get(one.bearing or "", ""), (f"[{one.id}] ", "$primary"))
+        yield Block(heading + line(one.heading(now), "dim"), " " if number else "Evidence", link=one.id)
+        yield Block(shown(one.text, limit=4000) if full else line(one_line(one.text, 240)), " ")

@@ -27,7 +27,8 @@ _SMALL_TALK = re.compile(
 )
 _REQUEST = re.compile(
     r"(?:^|, |\band )(?:(?:please|kindly),? (?!find|see|note|do not|don't|feel|disregard|ignore|excuse|accept|be |"
-    r"consider the env|keep in mind|enjoy|(?:let \w+ know|reach out|contact|call|get in touch).{0,20} (?:if|should|with any))"
+    r"consider the env|keep in mind|enjoy|"
+    r"(?:let \w+ know|reach out|contact|call|get in touch).{0,20} (?:if|should|with any))"
     r"|(?:could|can|would|will) you |let me know (?:by|whether|what|when|which|who|how|your) )"
     r"|\b(?:i|we) need (?:you to|your) ",
     re.IGNORECASE,

@@ -6,14 +6,15 @@ from pathlib import PurePath
 
 from loomtui.domain.actions import Action
 from loomtui.domain.cards import Card, Choice, Proposal, is_overdue
-from loomtui.domain.claims import CURRENT, Basis, Claim, Kind, Relation, Status
+from loomtui.domain.claims import Basis, Claim, Kind, Relation, Status
 from loomtui.domain.records import Voice
 from loomtui.domain.text import count, one_line
 from loomtui.domain.times import day, moment
 from loomtui.runtime.cards.watchers.watcher import Scope
-from loomtui.store import claims, records, rules, versions, watching
+from loomtui.store import cards, claims, records, rules, versions, watching
 from loomtui.store.db import Db
 
+HYPOTHESES = "hypotheses"
 _NOTICE = timedelta(days=3)
 _LONG_PAST = timedelta(days=30)  # Old notes are full of dates that nobody is waiting on any more.
 
@@ -127,20 +128,23 @@ def proposed(db: Db, scope: Scope, open: list[Card]) -> Iterator[Proposal]:
             priority=3 if db.now - claim.valid_from > _LONG_PAST else 2,
             sender=origin,
         )
+    in_doubt = {card.proposal.series for card in cards.of_proposer(db, HYPOTHESES)} if plans else set()
     for id, tasks in plans.items():
-        if (hypothesis := claims.get(db, id)).status in CURRENT:
+        # Whether to go on with the hypothesis at all is asked first.
+        if (hypothesis := claims.get(db, id)).current and id not in in_doubt:
             yield _plan(db, hypothesis, tasks)
 
 
 def _plan(db: Db, hypothesis: Claim, tasks: list[Claim]) -> Proposal:
     payload = {"tasks": [task.id for task in tasks]}
     steps = "\n".join(f"{number}. {one_line(task.text)}" for number, task in enumerate(tasks, 1))
+    plan = next((version.text for version in versions.of(db, hypothesis.id)[-1:]), steps)
     return Proposal(
         type="plan",
         cause=f"plan {tasks[0].id}",
         series=f"plan {hypothesis.id}",
         title=f"Test: {hypothesis.text}",
-        why=f"These steps would test it:\n{steps}",
+        why=f"A model proposes this way to test it.\n{plan}",
         evidence=(hypothesis.id, *payload["tasks"]),
         choices=(
             Choice("Adopt the plan", Action("claim.adopt", hypothesis.id, payload)),

@@ -10,7 +10,7 @@ WATCHERS = (
     Watcher("calendar", outside.invitations, "it was answered, cancelled or is past", on_tick=True),
     Watcher("connectors", outside.requests, "it no longer waits for you", on_tick=True),
     Watcher("disputes", claims.conflicts, "the dispute is settled"),
-    Watcher("hypotheses", claims.doubted_hypotheses, "the hypothesis or its evidence changed"),
+    Watcher(claims.HYPOTHESES, claims.doubted_hypotheses, "the hypothesis or its evidence changed"),
     Watcher("reviews", claims.reviews, "it was reviewed"),
     Watcher("checks", claims.topics_to_confirm, "it was ruled on, or replaced"),
     Watcher("proposals", claims.proposed, "it is no longer proposed"),

@@ -29,6 +29,9 @@ class Scope:
     def allowed(self, db: Db, action: Action) -> bool:
         return self._runtime.gate.decide(db, action).decision is not Decision.REFUSE
 
+    def automatic(self, db: Db, action: Action) -> bool:
+        return self._runtime.gate.decide(db, action).decision is Decision.AUTO
+
     def through_connector(self, db: Db, action: Action, source: str | None = None) -> Action | None:
         """The action bound to a connector that can do it and is allowed to."""
         if (action.kind, source) not in self._offering:

@@ -1,0 +1,38 @@
+import click
+
+from loomtui.cli.card_lines import card_table
+from loomtui.cli.frame import with_loom
+from loomtui.cli.output import Output, table
+from loomtui.domain.text import count
+from loomtui.domain.times import moment
+from loomtui.loom import Loom
+
+
+@click.command()
+@click.option("--dry-run", is_flag=True, help="Only show the cards that what is already in memory would make.")
+@click.option("--schedule", is_flag=True, help="Only show when the tick, the briefs and your jobs are next due.")
+@with_loom
+async def command(loom: Loom, out: Output, dry_run: bool, schedule: bool) -> None:
+    """One run of the loop: sync connectors, make cards, and do a share of the deferred work.
+
+    \b
+    loomtui tick
+    loomtui tick --dry-run
+    """
+    now = loom.settings.clock.now()
+    if schedule:
+        times = await loom.runtime.loop.upcoming()
+        out.result(times, table((name, moment(time, now) if time else "never") for name, time in times.items()))
+        return
+    ticked = await loom.runtime.loop.tick(out.progress, dry=dry_run)
+    for part, problem in ticked.problems.items():
+        out.note(f"{part}: {problem}")
+    out.failed = bool(ticked.problems)
+    if dry_run:
+        rows = table((proposal.type, proposal.title) for proposal in ticked.would_make)
+        out.result(ticked, f"It would make {count(len(ticked.would_make), 'card')}.\n{rows}".strip())
+        return
+    if not loom.settings.config.me.addresses:
+        out.note("Set `addresses` under [me] in config.toml, or no mail can be known to be for you.")
+    summary = f"{count(len(ticked.cards), 'new card')}; {ticked.waiting} waiting."
+    out.result(ticked, f"{card_table(ticked.cards, now)}\n{summary}".strip())

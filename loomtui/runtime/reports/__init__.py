@@ -1,0 +1,1 @@
+"""`resume` and the briefs: written from the store, with no model."""

@@ -1,0 +1,118 @@
+"""The paragraphs that `resume` and the briefs are put together from."""
+
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+
+from loomtui.domain.cards import Card
+from loomtui.domain.claims import FALLEN, Basis, Change, Claim, Kind, Status
+from loomtui.domain.goals import TaskState, Tree
+from loomtui.domain.reports import Line, Part
+from loomtui.domain.text import count, one_line
+from loomtui.domain.times import day, moment
+from loomtui.store import cards, claims, watching
+from loomtui.store.db import Db
+
+_STEERING = (Kind.GOAL, Kind.CONSTRAINT, Kind.DECISION, Kind.COMMITMENT, Kind.RISK)
+
+
+def _part(name: str, title: str, lines: Iterable[Line], most: int = 6) -> Part:
+    lines = list(lines)
+    more = [Line(f"and {len(lines) - most} more")] if len(lines) > most + 1 else []
+    return Part(name, title, (*lines[: most + (not more)], *more))
+
+
+def goals(tree: Tree) -> Part:
+    lines = []
+    for goal in tree.goals:
+        terms = [f"Success: {'; '.join(goal.success)}."] * bool(goal.success) + [f"Stop: {goal.stop}."] * bool(
+            goal.stop
+        )
+        lines.append(Line(one_line(" ".join([goal.text.rstrip(".") + "." * bool(terms), *terms]), 500), goal.id))
+    return _part("goals", "Your goal" if len(lines) == 1 else "Your goals", lines, 20)
+
+
+def changed(db: Db, since: datetime) -> Part:
+    """One line a claim, the weightiest first. A claim that was replaced is told of by the one that replaced it."""
+    happened: dict[str, set[str]] = {}
+    for event in claims.events_since(db, since):
+        happened.setdefault(event.claim, set()).add(event.what)
+    touched = claims.many(db, happened)
+    replaced = {c.superseded_by: c for c in touched.values() if c.superseded_by and Status.SUPERSEDED in happened[c.id]}
+    ranked = []
+    for claim in touched.values():
+        if told := _change(claim, happened[claim.id], replaced.get(claim.id)):
+            ranked.append((told[0], claim.kind not in _STEERING, -int(claim.id[1:]), Line(told[1], claim.id)))
+    return _part("changed", f"What changed since {day(since, db.now)}", (row[3] for row in sorted(ranked)), 8)
+
+
+def _change(claim: Claim, happened: set[str], predecessor: Claim | None) -> tuple[int, str] | None:
+    text = one_line(claim.text, 160)
+    if claim.status is Status.DISPUTED and Status.DISPUTED in happened:
+        return 1, f"Now disputed: {text}"
+    if claim.current and predecessor:
+        return 0, f"{text} (superseded: “{one_line(predecessor.text, 80)}” [{predecessor.id}])"
+    if claim.current and Change.EVIDENCE in happened:
+        return 1, f"Evidence is now {claim.supports} for, {claim.weakens} against the {claim.basis}: {text}"
+    if claim.status is Status.DONE and Status.DONE in happened:
+        return 3, f"Done: {text}"
+    if claim.status in FALLEN - {Status.SUPERSEDED} and claim.status in happened and claim.kind in _STEERING:
+        return 2, f"A {claim.kind} was revoked" if claim.status is Status.REVOKED else f"Expired: {text}"
+    if claim.current and Change.ADDED in happened and claim.kind not in (Kind.GOAL, Kind.TASK):
+        return 4, f"New {'hypothesis' if claim.basis is Basis.HYPOTHESIS else claim.kind}: {text}"
+    return None
+
+
+def holding(db: Db) -> Part:
+    def line(claim: Claim) -> Line:
+        notes = [claim.kind, day(claim.valid_from, db.now), claim.remark, "needs review" * claim.needs_review]
+        notes.append("hypothesis" * (claim.basis is Basis.HYPOTHESIS))
+        return Line(f"{one_line(claim.text, 160)} ({', '.join(filter(None, notes))})", claim.id)
+
+    return _part("holds", "What still holds", map(line, watching.latest(db, (Kind.DECISION, Kind.CONSTRAINT), 500)), 8)
+
+
+def hypotheses(tree: Tree) -> Part:
+    lines = (Line(f"{one_line(c.text, 160)} ({c.supports} for, {c.weakens} against)", c.id) for c in tree.hypotheses)
+    return _part("hypotheses", "Hypotheses, not yet proven", lines, 4)
+
+
+def next_step(tree: Tree, waiting: Sequence[Card], now: datetime) -> Part:
+    lines = []
+    if waiting and (waiting[0].priority == 0 or not tree.next):
+        why = one_line(waiting[0].why.partition("\n")[0], 200)
+        lines.append(Line(f"Rule on “{one_line(waiting[0].title, 100)}”. Why: {why}", waiting[0].id))
+    if task := tree.next:
+        reasons = [task.detail, f"it is due on {day(task.due, now)}" if task.due else "", task.why]
+        why = one_line("; ".join(filter(None, reasons)), 240)
+        lines.append(Line(f"{one_line(task.text, 160).rstrip('.')}. Why: {why}", task.id))
+    return _part("next", "Next", lines)
+
+
+def waiting_cards(waiting: Sequence[Card], now: datetime) -> Part:
+    def line(card: Card) -> Line:
+        timing = f" ({when})" if (when := card.timing(now)) else ""
+        return Line(f"P{card.priority} {card.type}: {one_line(card.title, 100)}{timing}", card.id)
+
+    return _part("waiting", f"Waiting for you: {count(len(waiting), 'card')}", map(line, waiting), 5)
+
+
+def held_up(tree: Tree) -> Part:
+    stuck = [task for task in tree.tasks if task.state is TaskState.BLOCKED or task.mark.reply_from]
+    lines = (
+        Line(f"{one_line(task.text, 120)} ({task.state}: {one_line(task.detail, 120)})", task.id)
+        for task in stuck
+        if task.state in (TaskState.BLOCKED, TaskState.WAITING)
+    )
+    return _part("held_up", "Held up", lines, 4)
+
+
+def calendar(db: Db, title: str, start: datetime, end: datetime) -> Part:
+    events = [r for r in watching.events_between(db, start, end) if r.event and not r.event.cancelled and r.time != end]
+    lines = (Line(f"{moment(record.when, db.now)} {one_line(record.title or '', 100)}", record.id) for record in events)
+    return _part("calendar", title, lines, 12)
+
+
+def receipts(db: Db, since: datetime) -> Part:
+    ruled = [card for card in cards.history(db, since=since) if card.status in ("approved", "skipped")]
+    lines = (Line(f"{card.standing}: {one_line(card.title, 100)}", card.id) for card in ruled)
+    return _part("ruled", f"You ruled on {count(len(ruled), 'card')}", lines)

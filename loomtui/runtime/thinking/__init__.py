@@ -1,0 +1,1 @@
+"""What a model does in a tick: drafts, plans and low-risk tasks. All of it only proposes."""

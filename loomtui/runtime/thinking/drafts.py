@@ -1,0 +1,64 @@
+"""How the user's edits shape later drafts. For use inside a read or a write."""
+
+from loomtui.domain.cards import Card, CardStatus
+from loomtui.domain.context import fenced
+from loomtui.domain.ids import IdKind
+from loomtui.runtime.cards.filing import grounds
+from loomtui.store import cards, claims, records, versions
+from loomtui.store.db import Db
+
+STYLE = "your style"  # the author of a frame that took over the user's greeting and closing
+
+
+def is_mail(card: Card) -> bool:
+    return card.status is CardStatus.WAITING and card.action is not None and card.action.kind.startswith("mail.")
+
+
+def local_only(db: Db, ids: tuple[str, ...]) -> bool:
+    found = [*records.many(db, filter(IdKind.RECORD.owns, ids)).values()]
+    return any(one.local_only for one in (*found, *claims.many(db, filter(IdKind.CLAIM.owns, ids)).values()))
+
+
+def add(db: Db, card: Card, text: str, author: str, evidence: list[str]) -> None:
+    """Unless the card has moved on meanwhile: a draft never replaces the user's own."""
+    current = cards.find(db, card.id)
+    if current and current.digest == card.digest and current.open and current.drafter != "user":
+        cited = (*card.proposal.evidence, *evidence)
+        versions.add(db, card.id, text, author, cited)
+        cards.update(db, card.id, grounds=grounds(db, card.proposal, cited))
+
+
+def examples(db: Db, *, remote: bool) -> str:
+    """The latest drafts that the user rewrote and then approved."""
+    pairs = []
+    for card in cards.edited(db, 3):
+        if card.action and card.action.kind.startswith("mail.") and not (remote and local_only(db, card.evidence)):
+            offered = [version.text for version in versions.of(db, card.id) if version.author != "user"]
+            before = offered[-1] if offered else str(card.proposal.actions[0].payload.get("body"))
+            pairs.append(f"Offered: {fenced(before, 400)}\nThey sent: {fenced(card.draft or '', 400)}")
+    return "\n\n".join(pairs) or "None yet."
+
+
+def to_restyle(db: Db) -> list[tuple[Card, str]]:
+    """With no model, all that an edit can teach is how the user opens and closes a mail."""
+    sent = next((card for card in cards.edited(db, 5) if card.action and card.action.kind.startswith("mail.")), None)
+    theirs = (sent.draft or "").strip().split("\n\n") if sent else []
+    if sent is None or len(theirs) < 3:
+        return []
+    opening = theirs[0].split()[0].rstrip(",") if theirs[0].endswith(",") and len(theirs[0].split()) <= 2 else None
+    closing = theirs[-1] if len(theirs[-1].split()) <= 5 and "?" not in theirs[-1] else None
+    restyled = []
+    for card in cards.having(db, [CardStatus.WAITING]):
+        frame = (card.draft or "").split("\n\n")
+        # Only cards made since: one that was on screen at the edit must not change under the cursor.
+        if is_mail(card) and card.drafter is None and card.type != "outreach" and card.created > sent.changed:
+            greeting = frame[0].replace("Hi ", f"{opening} ", 1) if opening else frame[0]
+            text = "\n\n".join([greeting, *frame[1:2], *([closing] if closing else frame[2:])])
+            if text != card.draft and len(frame) <= 3:
+                restyled.append((card, text))
+    return restyled
+
+
+def restyle(db: Db) -> None:
+    for card, text in to_restyle(db):
+        add(db, card, text, STYLE, [])

@@ -1,0 +1,1 @@
+"""The audit log, with activity and spending."""

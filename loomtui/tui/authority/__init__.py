@@ -1,0 +1,1 @@
+"""Levels of authority, on one screen."""

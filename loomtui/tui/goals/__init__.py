@@ -1,0 +1,1 @@
+"""Goals, hypotheses and tasks as a tree."""
