@@ -14,7 +14,7 @@ from textual.widgets import Input, Label, OptionList, Static
 from loomtui.domain.errors import BadInput, LoomError
 from loomtui.loom import Loom
 from loomtui.models.errors import ModelError
-from loomtui.models.offers import offers, served_models
+from loomtui.models.offers import Offer, offers, served_models
 from loomtui.settings.sections.models import ModelConfig
 from loomtui.settings.sections.personal import MeConfig
 from loomtui.tui.widgets.page import Page
