@@ -15,6 +15,8 @@ def explain(error: BaseException) -> str:
             return str(cause).rstrip(".")
         if isinstance(cause, ssl.SSLCertVerificationError):
             return f"its TLS certificate could not be verified ({cause.verify_message.rstrip('.')})"
+        if isinstance(cause, ssl.SSLError) and "WRONG_VERSION_NUMBER" in str(cause):
+            return "that port does not start with TLS"
         if isinstance(cause, socket.gaierror):
             return "its host name was not found"
         if isinstance(cause, ConnectionRefusedError):

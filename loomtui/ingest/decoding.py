@@ -21,6 +21,10 @@ _LEGACY = "cp1252 cp1250 cp1251 cp1253 cp1254 cp1255 cp1256 cp874 koi8_r cp932 e
 # Programs write these labels for the larger character sets that grew out of them.
 _SUPERSETS = {"iso8859-1": "cp1252", "gb2312": "gb18030", "gbk": "gb18030", "shift_jis": "cp932", "euc_kr": "cp949"}
 _NOT_CHARSETS = {"idna", "punycode", "unicode-escape", "raw-unicode-escape", "undefined"}
+# In Western text, accents stand alone or in pairs, and no symbol sits inside a word.
+_NOT_WESTERN = re.compile(
+    rb"[\x80-\xff]{4}|[\x81\x8d\x8f\x90\x9d]|[a-z][\x80\x86-\x8b\x8e\x9f\xa2-\xac\xaf-\xb3\xb9][a-z]"
+)
 _SAMPLE = 64 * 1024
 _STRAY = "loomtui-stray-bytes"
 
@@ -128,10 +132,11 @@ def _guess(sample: bytes) -> str:
     faults = as_utf8.count("\ufffd")
     if len(re.findall(r"[^\0-\x7f]", as_utf8)) >= 2 * faults:
         return "utf-8"
-    # In Western text, accents stand alone or in pairs, and no symbol sits inside a word.
-    if not re.search(
-        rb"[\x80-\xff]{4}|[\x81\x8d\x8f\x90\x9d]|[a-z][\x80\x86-\x8b\x8e\x9f\xa2-\xac\xaf-\xb3\xb9][a-z]", sample
-    ):
+    # The detector is often wrong about text that is mostly ASCII, so plain Western text is not left to it.
+    letters = set(sample.decode("cp1252", "replace")) - set(map(chr, range(128)))
+    if letters & set("ýðþÝÞ") and letters <= set("ýðþÝÐÞçöüÇÖÜâî’“”"):
+        return "cp1254"
+    if letters <= set("äöüßÄÖÜ") or not _NOT_WESTERN.search(sample):
         return "cp1252"
     import charset_normalizer
 

@@ -1,6 +1,7 @@
 """A message given as named fields: a line of JSON Lines, an item of a JSON list or a row of a table."""
 
 import json
+import re
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
@@ -9,6 +10,7 @@ from loomtui.domain.records import Entry
 from loomtui.ingest.dates import Dates
 from loomtui.ingest.problems import Unreadable
 
+_CLOCK = re.compile(r"\d\d?:\d\d")
 # The documented name comes first; the others are what other programs call the same thing.
 NAMES = {
     "text": ("text", "content", "message", "body"),
@@ -34,7 +36,7 @@ def known_fields(fields: Mapping[str, Any]) -> dict[str, Any]:
             if name in given:
                 known[field] = given[name]
                 break
-    if known.get("time") and "time" in given and "date" in given and len(str(given["time"])) <= len("12:30:00 PM"):
+    if "date" in given and _CLOCK.match(str(given.get("time"))):  # The day and the hour in separate fields.
         known["time"] = f"{given['date']} {given['time']}"
     return known
 

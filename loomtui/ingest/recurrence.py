@@ -32,6 +32,8 @@ def occurrences(series: list[Component], calendar_zone: str | None, now: datetim
         if number > 1 and _day(occurrence.decoded("DTSTART")) > (now + REACH).date():
             return
         yield occurrence
+    if number == 0 and not any("EXDATE" in component for component in series):
+        yield series[0]  # Its rule ends before it starts, but the start itself always counts.
     if number == FIRST:
         yield from query.between(now - REACH, now + REACH)
 

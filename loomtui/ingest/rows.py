@@ -33,6 +33,8 @@ def rows(document: Document) -> Iterator[Row]:
         else:
             starts: list[str | None] = [line[:10_000] for line in sample if line]
             separator = max(_SEPARATORS, key=lambda separator: _fit(starts, separator))
+            if _fit(starts, separator)[0] < 2:  # One column, whose text may hold a comma.
+                separator = "\t"
         yield from _split(chain(sample, source), separator)
 
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING
 
@@ -10,7 +11,7 @@ from loomtui.ingest.decoding import decode
 from loomtui.ingest.problems import Problem
 
 if TYPE_CHECKING:
-    from pathspec import GitIgnoreSpec, Pattern
+    from pathspec import GitIgnoreSpec
 
 _IGNORE_FILES = (".gitignore", ".ignore", ".loomignore")
 _NEVER = {"node_modules", "__pycache__", "__MACOSX"}
@@ -86,10 +87,8 @@ def _rules_in(folder: Path) -> Rules:
         return ()
     from pathspec import GitIgnoreSpec
 
-    patterns: list[Pattern] = []
+    spec = GitIgnoreSpec.from_lines([])
     for line in (line for file in files for line in decode(file.read_bytes()).splitlines()):
-        try:
-            patterns += GitIgnoreSpec.from_lines([line]).patterns
-        except ValueError:
-            continue  # Git, too, passes over a pattern that it cannot read.
-    return ((folder, GitIgnoreSpec(patterns)),)
+        with suppress(ValueError):  # Git, too, passes over a pattern that it cannot read.
+            spec += GitIgnoreSpec.from_lines([line])
+    return ((folder, spec),)

@@ -137,6 +137,11 @@ async def test_set_up_saves_nothing_unless_it_works(loom, account, changes, secr
     assert await loom.secrets.places() == {}
 
 
+async def test_a_port_that_wants_starttls_is_named_as_such(loom, account, dovecot):
+    with pytest.raises(LoomError, match="that port does not start with TLS"):
+        await loom.connectors.add("work", account | {"imap": f"127.0.0.1:{dovecot.port}"}, PASSWORD)
+
+
 async def test_a_certificate_for_another_name_is_refused(loom, account, smtp):
     with pytest.raises(LoomError, match=r"SMTP server.*certificate could not be verified"):
         await loom.connectors.add("work", account | {"smtp": f"localhost:{smtp.port}"}, PASSWORD)

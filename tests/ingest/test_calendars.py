@@ -45,6 +45,12 @@ def test_whole_days_windows_zones_people_and_tasks():
     assert (call.event.attendees, task.text) == ({"sam@example.com": "needs-action"}, "- [ ] Pay (due 2026-03-10)")
 
 
+def test_a_time_with_no_zone_is_in_the_calendars_or_else_the_users():
+    floating = event("DTSTART:20260305T090000")
+    assert entries("a.ics", calendar(floating))[0].time.hour == 9
+    assert entries("a.ics", calendar("X-WR-TIMEZONE:America/New_York", floating))[0].time.hour == 15
+
+
 def test_a_cancellation_by_mail():
     assert entries("a.ics", calendar("METHOD:CANCEL", event(NEW_YORK)))[0].event.cancelled
 

@@ -116,6 +116,11 @@ def test_a_table_without_a_header_keeps_its_first_row():
     assert [one.text for one in entries("a.csv", "Acme,12\nZeta,3\n")] == ["Acme | 12", "Zeta | 3"]
 
 
+def test_an_unnamed_column_and_a_single_column():
+    assert entries("a.csv", "Name,,Note\nAcme,x,y\nZeta,z,w\n")[0].text == "Name: Acme\nx\nNote: y"
+    assert entries("a.csv", "Name\nAcme\nZeta, Inc\n")[1].text == "Name: Zeta, Inc"
+
+
 def test_a_stray_quotation_mark_does_not_swallow_later_rows():
     found, (problem,) = outcome("a.csv", 'Name,Note\nAcme,"open\nZeta,fine\nYew,good\n')
     assert [one.text.split("\n")[0] for one in found] == ["Name: Acme", "Name: Zeta", "Name: Yew"]

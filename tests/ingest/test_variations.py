@@ -49,6 +49,7 @@ def test_encodings_marks_line_ends_and_capital_suffixes(name):
             "Spotkanie zostało przełożone na środę, ponieważ umowa nie jest jeszcze podpisana. Proszę o pamięć.",
             "cp1250",
         ),
+        ("Toplantı yarın öğleden sonra başlıyor", "cp1254"),
         ("“It’s €5” — naïve café", "cp1252"),
     ],
 )

@@ -66,6 +66,8 @@ def _entries(versions: list[str], uid: str, zone: str, withdrawn: bool, document
         _check_start(component)
     if not any(name in component for component in components for name in _REPEATS):
         latest = max(reversed(components), key=lambda component: int(field(component, "SEQUENCE") or 0))
+        if zone and isinstance(start := latest.decoded("DTSTART"), datetime) and not start.tzinfo:
+            latest = next(occurrences([latest], zone, document.now))  # which puts it in the calendar's zone
         yield event_entry(latest, uid, document.zone, recurring=False, withdrawn=withdrawn)
         return
     try:

@@ -68,17 +68,23 @@ def _table(document: Document) -> _Table:
 
 
 def _header_row(first: list[list[str]]) -> int | None:
-    """The first row that names about as many columns as the table usually has, unless it is itself data."""
+    """The first row that spans the table and names most of its columns, unless that row is already data."""
     if len(first) < 2:
         return None
-    widths = [sum(map(bool, cells)) for cells in first]
-    usual = sorted(widths)[len(widths) * 3 // 4]
-    # A spreadsheet's column of row numbers has no name.
-    at = next(at for at, width in enumerate(widths) if width + (width > 1 and not first[at][0]) >= usual)
-    if any(_FIGURE.fullmatch(cell[:40]) and not re.fullmatch(r"(?:19|20)\d\d(?:-\d\d)?", cell) for cell in first[at]):
-        wide = next(at for at, width in enumerate(widths) if width * 2 > usual)
-        return wide if wide < at and not any(_FIGURE.fullmatch(cell[:40]) for cell in first[wide]) else None
-    return at if at < len(first) - 1 else 0
+    spans = [max((at + 1 for at, cell in enumerate(cells) if cell), default=0) for cells in first]
+    usual = sorted(spans)[len(spans) * 3 // 4]
+    wide = [at for at, cells in enumerate(first) if sum(map(bool, cells)) * 2 > usual]
+    spanning = [at for at in wide if spans[at] >= usual]
+    # If the first spanning row is data, the header above it may leave its last column unnamed.
+    for at in (*spanning[:1], *wide[:1]):
+        if at < len(first) - 1 and not any(map(_is_figure, first[at])):
+            return at
+    return None
+
+
+def _is_figure(cell: str) -> bool:
+    """Years and months do not count, since they often head columns."""
+    return bool(_FIGURE.fullmatch(cell[:40])) and not re.fullmatch(r"(?:19|20)\d\d(?:-\d\d)?", cell)
 
 
 def _known(header: list[str], row: Row) -> dict[str, object]:
