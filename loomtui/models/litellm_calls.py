@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
 from typing import Any
 
@@ -73,4 +73,8 @@ def _plain(chunk: Any) -> dict[str, Any]:
     return plain
 
 
-OPERATIONS = {"describe": describe, "chat": chat, "embed": embed}
+OPERATIONS: dict[str, Callable[..., AsyncIterator[dict[str, Any]]]] = {
+    "describe": describe,
+    "chat": chat,
+    "embed": embed,
+}

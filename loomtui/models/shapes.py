@@ -45,7 +45,7 @@ class Shape:
 
 class _SchemaCheck:
     def __init__(self, schema: dict[str, Any]) -> None:
-        import jsonschema
+        import jsonschema  # type: ignore[import-untyped]
         import referencing
 
         try:

@@ -61,7 +61,7 @@ def bm25(db: Db, terms: Sequence[Term], among: Sequence[int]) -> dict[int, float
         " OR ".join(term.expression for term in terms),
         to_json(among),
     )
-    return dict(rows)  # type: ignore[arg-type]
+    return dict(rows)
 
 
 def glimpses(db: Db, wanted: Sequence[int]) -> dict[int, Glimpse]:

@@ -64,7 +64,7 @@ def next_waiting(db: Db, remote: bool, limit: int) -> dict[int, str]:
             FROM json_each(?) LEFT JOIN records r ON r.id = value LEFT JOIN claims c ON c.id = -value""",
         to_json(first),
     )
-    return dict(rows)  # type: ignore[arg-type]
+    return dict(rows)
 
 
 def put(db: Db, made_in: Space, rows: Iterable[tuple[int, bytes]]) -> int | None:
@@ -79,8 +79,8 @@ def put(db: Db, made_in: Space, rows: Iterable[tuple[int, bytes]]) -> int | None
 
 def sketches(db: Db, items: Sequence[int] | None = None) -> Iterable[tuple[int, bytes]]:
     if items is None:
-        return db.stream("SELECT item, bits FROM sketches")  # type: ignore[return-value]
-    return db.stream(f"SELECT item, bits FROM sketches WHERE item IN {EACH}", to_json(items))  # type: ignore[return-value]
+        return db.stream("SELECT item, bits FROM sketches")
+    return db.stream(f"SELECT item, bits FROM sketches WHERE item IN {EACH}", to_json(items))
 
 
 def cosines(db: Db, vector: bytes, items: Sequence[int]) -> dict[int, float]:

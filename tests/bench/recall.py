@@ -12,12 +12,24 @@ from statistics import mean
 import numpy as np
 
 from loomtui.loom import Loom
+from loomtui.memory.recall.stop_words import STOP_WORDS
 from loomtui.settings.paths import Paths
 from loomtui.settings.settings import Settings
 from loomtui.store import index
 
 DATA = Path(__file__).parents[3] / "shared/data/locomo/locomo-first5.json"
 K = 10
+HITS = "hits an unrelated query"
+UNRELATED = (
+    "How do I configure a Kubernetes ingress?",
+    "quarterly VAT return for the Dutch subsidiary",
+    "photosynthesis in deep sea algae",
+    "What is the melting point of tungsten?",
+    "replace the timing belt on a diesel tractor",
+    "Who signed the Treaty of Westphalia?",
+    "eigenvalues of a sparse matrix",
+    "zzyzx qwfp",
+)
 
 
 @dataclass
@@ -57,10 +69,11 @@ async def ingest(loom: Loom, conversation: Conversation) -> None:
 
 
 def bm25(db, question: str) -> list[str]:
-    """FTS5's own ranking of any of the question's words, over the same index."""
+    """FTS5's own ranking of any of the question's words but stop words, over the same index."""
+    words = [word for word in re.findall(r"\w+", question) if word.lower() not in STOP_WORDS]
     return db.column(
         "SELECT source_id FROM words JOIN records r ON r.id = words.rowid WHERE words MATCH ? ORDER BY rank LIMIT ?",
-        " OR ".join(map(index.phrase, re.findall(r"\w+", question))),
+        " OR ".join(map(index.phrase, words)),
         K,
     )
 
@@ -82,6 +95,7 @@ async def measure(conversation: Conversation, home: Path) -> dict[str, list[floa
             nearest = np.argsort(-passages @ (await embedder.queries([question]))[0])[:K]
             score("vectors only", (conversation.messages[at]["id"] for at in nearest), evidence)
             score("search", (hit.source_id for hit in await search(question, K, touch=False)), evidence)
+        shares[HITS] = [len(await search(query, K, touch=False)) for query in UNRELATED]
         settings.update({"embedding.name": "none"})
         for question, evidence in conversation.questions:
             score("search, keywords only", (hit.source_id for hit in await search(question, K, touch=False)), evidence)

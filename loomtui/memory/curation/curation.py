@@ -77,8 +77,9 @@ class Curation:
 
     async def consent_needed(self) -> str | None:
         """The name of a remote model that has work waiting, and about which the user has not been asked."""
-        model = await self._spending.unasked()
-        return model.name if model and await self._store.read(curation.any_waiting, True) else None
+        if (model := await self._spending.unasked()) is None:
+            return None
+        return model.name if await self._store.read(curation.any_waiting, True) else None
 
     async def consent(self, yes: bool | None) -> None:
         await self._spending.consent(yes)

@@ -48,7 +48,8 @@ class Reading:
 
 def records_that_fit(newest_first: Sequence[Record], budget: int) -> list[Record]:
     """At least one, oldest first. Of one that is too long, the opening is read."""
-    left, taken = _for_records(budget), []
+    left = _for_records(budget)
+    taken: list[Record] = []
     for record in newest_first:
         left -= count_tokens(record.text[: budget * 8]) + _HEADING_TOKENS
         if taken and left < 0:

@@ -32,7 +32,8 @@ def extracts(said: Sequence[Said], retention: Mapping[str, float], most: int) ->
         telling = 0.6 if text.endswith(("?", "!")) else 1.3 if any(word.isdigit() for word in words) else 1
         return telling * (0.25 + retention[one.id]) * sum(map(weights.__getitem__, words)) / math.sqrt(len(words))
 
-    left, chosen = set(range(len(sentences))), []
+    left = set(range(len(sentences)))
+    chosen: list[int] = []
     while left and len(chosen) < most:
         chosen.append(best := max(sorted(left), key=worth))
         left = {at for at in left if sentences[at][2] != sentences[best][2]}

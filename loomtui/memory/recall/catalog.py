@@ -6,6 +6,7 @@ reading thread, and brought up to date at the start of each search.
 
 from collections.abc import Iterable, Sequence
 from itertools import islice
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,7 +22,7 @@ Mask = NDArray[np.bool_]
 _CONVERSATIONAL = ("message", "mail", "turn")
 _PAUSE = 12 * 3600  # seconds of silence that end an exchange, other than by mail
 _CHUNK = 5000
-_BITS_OF_BYTE = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1, bitorder="little") * np.float32(2) - 1
+_AGREEMENT = 0.94  # the cosine between a normal vector and itself at two bits a dimension
 
 
 class Labels(dict[str, int]):
@@ -50,7 +51,7 @@ class Catalog:
         self.source = self.layer = self.kind = self.author = np.empty(0, np.int32)
         self._thread = np.empty(0, np.int64)
         self.embedded: Mask = np.empty(0, np.bool_)
-        self._sketches = np.empty((-(-self.space.dimensions // 8) if self.space else 0, 0), np.uint8)
+        self._sketches = np.empty((-(-self.space.dimensions // 64) if self.space else 0, 0), np.uint64)
         self.before = self.after = np.empty(0, np.intp)
 
     def __len__(self) -> int:
@@ -79,7 +80,8 @@ class Catalog:
         if not len(self):
             return np.empty(0, np.intp)
         rows = np.searchsorted(self.id, wanted).clip(max=len(self) - 1)
-        return rows[self.id[rows] == wanted]
+        listed: Rows = rows[self.id[rows] == wanted]
+        return listed
 
     def mask_of(self, items: Sequence[int]) -> Mask:
         mask = np.zeros(len(self), np.bool_)
@@ -94,19 +96,35 @@ class Catalog:
         before, after = self.before[rows], self.after[rows]
         return np.stack([self.before[before], before, rows, after, self.after[after]])
 
+    def most_around(self, values: Values, rows: Rows) -> Values:
+        if len(rows) < len(self) // 2:
+            most: Values = values[self.around(rows)].max(axis=0)
+            return most
+        for _ in range(2):  # For most of the catalog, two steps over all of it are quicker.
+            values = np.maximum(values, np.maximum(values[self.before], values[self.after]))
+        return values[rows]
+
     def rough_cosines(self, vector: bytes) -> Values:
-        """The query's full vector against each item's signs, good to about 0.04."""
+        """Good to about 0.05: a Hamming distance in which the query's larger dimensions count for more."""
         query = np.frombuffer(vector, np.int8).astype(np.float32)
-        query /= max(float(np.linalg.norm(query)), 1) * np.sqrt(2 * len(query) / np.pi)
-        total = np.zeros(len(self), np.float32)
-        for sums, sketch_bytes in zip(query.reshape(-1, 8) @ _BITS_OF_BYTE.T, self._sketches, strict=True):
-            total += sums.take(sketch_bytes)
-        return total
+        size = np.abs(query)
+        large = size > size.mean() * 1.2
+        heavy, light = size[large].sum() / max(large.sum(), 1), size[~large].mean()
+        differing, differing_large = np.zeros(len(self), np.uint16), np.zeros(len(self), np.uint16)
+        signs, masks = (_words(np.packbits(bits, bitorder="little")[None])[0] for bits in (query > 0, large))
+        for sketch, sign, mask in zip(self._sketches, signs, masks, strict=True):
+            unlike = sketch ^ sign
+            differing += np.bitwise_count(unlike)
+            differing_large += np.bitwise_count(unlike & mask)
+        distance = np.float32(light) * differing + np.float32(heavy - light) * differing_large
+        scale = max(float(np.linalg.norm(np.where(large, heavy, light))), 1) * (2 * len(query) / np.pi) ** 0.5
+        cosines: Values = (size.sum() - 2 * distance) / np.float32(scale * _AGREEMENT)
+        return cosines
 
     def _replace(self, changed: list[int], rows: Iterable[Row]) -> None:
         kept = np.flatnonzero(~self.mask_of(changed))
         old = (self.id, self.time, self.source, self.layer, self.kind, self.author, self._thread)
-        parts = [[column[kept]] for column in old]
+        parts: list[list[NDArray[Any]]] = [[column[kept]] for column in old]
         stream = iter(rows)
         while chunk := list(islice(stream, _CHUNK)):
             ids, times, sources, layers, kinds, authors, threads = zip(*chunk, strict=True)
@@ -126,8 +144,9 @@ class Catalog:
         stream = iter(rows)
         while chunk := list(islice(stream, _CHUNK)):
             items, bits = zip(*chunk, strict=True)
-            listed, at = np.isin(items, self.id), self.rows_of(items)
-            self._sketches[:, at] = np.frombuffer(b"".join(bits), np.uint8).reshape(len(chunk), -1)[listed].T
+            at = self.rows_of(items)
+            listed = np.isin(items, self.id[at])
+            self._sketches[:, at] = _words(np.frombuffer(b"".join(bits), np.uint8).reshape(len(chunk), -1))[listed].T
             self.embedded[at] = True
 
     def _link_neighbours(self) -> None:
@@ -141,3 +160,8 @@ class Catalog:
         self.before, self.after = np.arange(len(self)), np.arange(len(self))
         self.before[talk[1:][follows]] = talk[:-1][follows]
         self.after[talk[:-1][follows]] = talk[1:][follows]
+
+
+def _words(bits: NDArray[np.uint8]) -> NDArray[np.uint64]:
+    """Rows of bytes as rows of machine words."""
+    return np.pad(bits, ((0, 0), (0, -bits.shape[1] % 8))).view(np.uint64)

@@ -52,6 +52,8 @@ _TIME_WORD = re.compile(
     r"|(mon|tues|wednes|thurs|fri|satur|sun)day|january|february|march|april|june|july|august|september|october"
     r"|november|december|\d{1,2} may|may \d{1,2}|\d{1,2}(st|nd|rd|th)|(19|20)\d\d|\d{1,2}:\d\d|\d{1,2} ?[ap]m)\b"
 )
+_CLEARLY = 0.1  # closer than chance by this much
+_LITTLE = 3  # hits, when none is
 _FAR_BEHIND = 7.5  # log-odds behind the best
 
 
@@ -70,12 +72,13 @@ class Ranking:
     def best(self, allowed: Mask, k: int) -> list[tuple[int, float]]:
         """Rows and their scores, best first. There may be more than `k`, and none if nothing bears on the query."""
         rows = self.shortlist(allowed, k)
-        if not len(rows) or not self._related(rows).any():
+        clear = self._related(rows, _CLEARLY).any()
+        rows = rows[self._plausible(rows) if clear else self._related(rows, 0)]
+        if not len(rows):
             return []
         scores = _sum(self.signals(rows))
-        kept = self._plausible(rows) & (scores > scores.max() - _FAR_BEHIND)
-        rows, scores = rows[kept], scores[kept]
         order = np.lexsort((-self._catalog.id[rows], -self._catalog.time[rows], -scores))
+        order = order[scores[order] > scores.max() - _FAR_BEHIND][: None if clear else _LITTLE]
         return list(zip(rows[order].tolist(), scores[order].tolist(), strict=True))
 
     def shortlist(self, allowed: Mask, k: int) -> Rows:
@@ -120,29 +123,29 @@ class Ranking:
         closeness = self._meaning.closeness
         return {
             "words": self.words.own[rows],
-            "bm25": self.words.own[rows],
+            "bm25": self.words.own[rows],  # until it is worked out
             "words_nearby": self.words.nearby[rows],
             "words_further": self.words.further[rows],
             "meaning": closeness[rows],
-            "meaning_nearby": closeness[self._catalog.around(rows)].max(axis=0),
+            "meaning_nearby": self._catalog.most_around(closeness, rows),
             "person": self._person[rows],
             "date": self._dates.nearness[rows],
         }
 
-    def _related(self, rows: Rows) -> Mask:
+    def _related(self, rows: Rows, margin: float) -> Mask:
         """Whether each is reason enough to answer at all. Among more items, chance alone brings a closer one."""
         closeness, known = self._meaning.closeness[rows], self._meaning.known[rows]
         matched = self.words.matched[rows]
         share = matched / max(self.words.asked, 1)
-        chance = 0.2 + 0.03 * math.log10(len(self._catalog))
-        by_meaning = closeness + 0.06 * (matched.clip(max=2) + self._person[rows]) >= chance
+        chance = max(0.22, 0.16 + 0.045 * math.log10(len(self._catalog))) + margin
+        by_meaning = closeness + 0.06 * matched.clip(max=2) + 0.12 * self._person[rows] >= chance
         by_words = (share > 0.5) | (~known & ((share >= 1 / 3) | (matched >= 2) | (matched * self._person[rows] > 0)))
         related: Mask = (known & by_meaning) | by_words | self._dates.inside[rows]
         return related
 
     def _plausible(self, rows: Rows) -> Mask:
         """Whether each has anything to do with the query, once something has."""
-        close = self._meaning.known[rows] & (self._meaning.closeness[self._catalog.around(rows)].max(axis=0) >= 0.18)
+        close = self._meaning.known[rows] & (self._catalog.most_around(self._meaning.closeness, rows) >= 0.18)
         plausible: Mask = close | (self.words.nearby[rows] > 0) | (self._dates.nearness[rows] > 0.3)
         return plausible
 
@@ -152,5 +155,7 @@ def _values(numbers: list[float] | list[int] | list[bool]) -> Values:
 
 
 def _sum(signals: dict[str, Values]) -> Values:
-    total: Values = np.sum([np.float32(WEIGHTS[name]) * values for name, values in signals.items()], axis=0)
+    total = np.zeros_like(signals["words"])
+    for name, values in signals.items():
+        total += np.float32(WEIGHTS[name]) * values
     return total

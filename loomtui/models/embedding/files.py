@@ -93,7 +93,7 @@ def _snapshots(name: str) -> list[Path]:
 
 
 def _bar(label: str, report: Report) -> Any:
-    from tqdm import tqdm
+    from tqdm import tqdm  # type: ignore[import-untyped]
 
     class Bar(tqdm):  # type: ignore[misc]
         def __init__(self, **options: Any) -> None:

@@ -9,6 +9,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal, VerticalScroll
 from textual.suggester import SuggestFromList
+from textual.widget import Widget
 from textual.widgets import Input, Label, OptionList, Static
 
 from loomtui.domain.errors import BadInput, LoomError
@@ -80,6 +81,9 @@ class SetupScreen(Page):
 
     def _show_fields(self, offer: Offer) -> None:
         self._offer = offer
+        for index, each in enumerate(self._offers):
+            label = line(f"{'●' if each is offer else '○'} {each.label}")
+            self.query_one(OptionList).replace_option_prompt_at_index(index, label)
         for work in ("setup", "suggest"):
             self.workers.cancel_group(self, work)
         shows = {"address": offer.has_address, "key": offer.takes_key, "model": offer.kind not in ("none", "current")}
@@ -103,17 +107,15 @@ class SetupScreen(Page):
         if self.focused is choices and 0 <= index < len(self._offers):
             choices.highlighted = index
             self._show_fields(self._offers[index])
-        elif step > 0:
-            self.focus_next()
         else:
-            self.focus_previous()
+            self._step(step)
 
     def action_next(self) -> None:
         """Enter moves on, and in the last field saves."""
-        if self.focused is self.focus_chain[-1]:
+        if self.focused is self._stops()[-1]:
             self.action_save()
         else:
-            self.focus_next()
+            self._step(1)
 
     def action_save(self) -> None:
         # Behind the keys that the focused field has yet to take in.
@@ -193,6 +195,15 @@ class SetupScreen(Page):
         except msgspec.ValidationError:
             raise BadInput(f"{zone} is not a time zone. Use a name such as Europe/Berlin.") from None
         return {"me.name": self._typed("name"), "me.addresses": addresses, "me.timezone": zone or None}
+
+    def _stops(self) -> list[Widget]:
+        """The fields in order. Unlike the focus chain, this is right before the next layout."""
+        return [field for field in self.query("Input, OptionList") if field.parent and field.parent.display]
+
+    def _step(self, step: int) -> None:
+        stops = self._stops()
+        at = stops.index(self.focused) + step if self.focused in stops else 0
+        self.set_focus(stops[min(max(at, 0), len(stops) - 1)])
 
     def _input(self, id: str) -> Input:
         return self.query_one(f"#{id}", Input)
