@@ -22,7 +22,9 @@ if TYPE_CHECKING:
     from loomtui.connectors.hub import Connectors
     from loomtui.runtime.cards.cards import Cards
     from loomtui.runtime.chat.chat import Chat
+    from loomtui.runtime.delegation.delegations import Delegations
     from loomtui.runtime.doctor import Doctor
+    from loomtui.runtime.guest import Guest
     from loomtui.runtime.runtime import Runtime
     from loomtui.sandbox.strategies import Strategies
     from loomtui.store.copies import Copies
@@ -102,3 +104,15 @@ class Loom:
         from loomtui.runtime.doctor import Doctor
 
         return Doctor(self.runtime)
+
+    @cached_property
+    def delegations(self) -> "Delegations":
+        from loomtui.runtime.delegation.delegations import Delegations
+
+        return Delegations(self.runtime)
+
+    def guest(self, name: str) -> "Guest":
+        """What another agent may do, in its own name."""
+        from loomtui.runtime.guest import Guest
+
+        return Guest(self.runtime, name)

@@ -67,10 +67,13 @@ class Reading:
         self.filed.ids += changed
 
     def finish(self, db: Db) -> None:
-        """Drop the passages that the document no longer has."""
-        number = sources.number_of(db, self.source)
-        stored = records.of_source(db, number, Layer.KNOWLEDGE) if number else []
-        gone = [id for id in stored if id not in self._present]
+        """Drop the passages that a document no longer has, and the coming events that a calendar no longer has."""
+        if (number := sources.number_of(db, self.source)) is None:
+            return
+        called_off = [id for id in records.coming_events(db, number) if id not in self._present]
+        self.filed.updated += len(called_off)
+        _withdraw(db, called_off, [], keep=True)
+        gone = [id for id in records.of_source(db, number, Layer.KNOWLEDGE) if id not in self._present]
         rewritten = min(len(gone), len(self._new_passages))
         self.filed.added -= rewritten
         self.filed.updated += max(rewritten, len(gone))

@@ -167,7 +167,8 @@ class Intake:
         if entry.author is None:
             own = mine
         else:
-            own = entry.kind == "message" and (folded(entry.author) == folded(me.name) or me.owns(entry.author))
+            named = folded(entry.author) == folded(me.name) or me.owns(entry.author)
+            own = named and (mine or entry.kind == "message")
         return replace(entry, voice=Voice.USER) if own else entry
 
 

@@ -60,7 +60,8 @@ def ids(db: Db, layer: Layer, wanted: Filter, *, current_only: bool = False) -> 
     if claims:
         order = f"nullif(instr({last}, json_quote(i.kind)), 0) NULLS LAST, i.time DESC, i.id"
         return listed(f"SELECT i.id FROM {tables} WHERE {where} ORDER BY {order}", to_json(list(Kind)))
-    return listed(f"SELECT i.id FROM {tables} WHERE {where} ORDER BY i.time DESC, i.id DESC")
+    reading_order = "ASC" if layer is Layer.KNOWLEDGE else "DESC"
+    return listed(f"SELECT i.id FROM {tables} WHERE {where} ORDER BY i.time DESC, i.id {reading_order}")
 
 
 def neighbours(db: Db, record: Record) -> tuple[str | None, str | None]:

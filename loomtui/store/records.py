@@ -158,6 +158,13 @@ def of_source(db: Db, source: int, layer: Layer | None = None) -> list[str]:
     return [IdKind.RECORD.of(number) for number in found]
 
 
+def coming_events(db: Db, source: int) -> list[str]:
+    found = db.column(
+        "SELECT id FROM records WHERE source = ? AND +kind = 'event' AND time >= ? AND NOT retired", source, db.now
+    )
+    return [IdKind.RECORD.of(number) for number in found]
+
+
 def set_retired(db: Db, ids: list[str], retired: bool) -> None:
     db.run(f"UPDATE records SET retired = ? WHERE id IN {EACH}", retired, numbers(ids))
     index.put(db, ids)

@@ -4,7 +4,9 @@ from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
+from textual.content import Content
 from textual.screen import Screen
+from textual.style import Style
 
 from loomtui.domain.ids import IdKind
 from loomtui.domain.progress import Progress
@@ -13,7 +15,7 @@ from loomtui.tui.cards.pane import CardsPane
 from loomtui.tui.chat.pane import ChatPane
 from loomtui.tui.memory.pane import MemoryPane
 from loomtui.tui.places import PLACES
-from loomtui.tui.status import PaneTabs, StatusLine, WorkLine
+from loomtui.tui.status import StatusLine, WorkLine
 from loomtui.tui.widgets.hints import Hints
 from loomtui.tui.widgets.pane import Pane
 from loomtui.tui.widgets.work import attempt, show_progress
@@ -27,9 +29,7 @@ class MainScreen(Screen[None]):
     MainScreen #panes { height: 1fr; }
     MainScreen #panes > * { width: 1fr; }
     MainScreen #side > Pane { height: 1fr; }
-    MainScreen PaneTabs { display: none; }
-    MainScreen.-single PaneTabs { display: block; }
-    MainScreen.-single #panes Pane { border: none; border-top: solid $pane-border; border-title-color: transparent; }
+    MainScreen.-single #panes Pane { border-title-style: none; border-title-color: $foreground; }
     """
     AUTO_FOCUS = ""
     BINDINGS = [
@@ -59,7 +59,6 @@ class MainScreen(Screen[None]):
 
     def compose(self) -> ComposeResult:
         yield self.status
-        yield PaneTabs()
         yield Horizontal(self.panes[0], Vertical(*self.panes[1:], id="side"), id="panes")
         yield WorkLine()
         yield Hints()
@@ -85,8 +84,16 @@ class MainScreen(Screen[None]):
         self.set_class(single, "-single")
         for pane in self.panes:
             pane.display = not single or pane is self.active
+            pane.border_title = self._tabs() if single else pane.label
         self.query_one("#side").display = not single or self.active is not self.panes[0]
-        self.query_one(PaneTabs).show(self.panes, self.active)
+
+    def _tabs(self) -> Content:
+        return Content(" ").join(
+            Content.styled(f" {pane.label} ", "bold reverse $primary")
+            if pane is self.active
+            else Content.styled(f" {pane.label} ", Style.from_meta({"@click": f"screen.pane({pane.id!r})"}))
+            for pane in self.panes
+        )
 
     def _activate(self, pane: Pane) -> None:
         self.active = pane

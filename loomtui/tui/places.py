@@ -27,6 +27,7 @@ PLACES = {
     "sources": Place("F", "Files and other sources", "memory.sources:SourcesScreen"),
     "strategies": Place("S", "Strategies", "strategies.screen:StrategiesScreen"),
     "connectors": Place("C", "Connectors", "connectors.screen:ConnectorsScreen"),
+    "agents": Place("O", "Outside agents", "agents.screen:AgentsScreen"),
     "authority": Place("A", "Authority", "authority.screen:AuthorityScreen"),
     "audit": Place("L", "Audit log, activity and spending", "audit.screen:AuditScreen"),
     "settings": Place("comma", "Settings", "settings.screen:SettingsScreen"),

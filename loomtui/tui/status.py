@@ -1,18 +1,14 @@
 """The lines around the panes: the goal and the loop's health above, long work below."""
 
-from collections.abc import Sequence
-
-from textual import events
 from textual.content import Content
 from textual.widget import Widget
 
 from loomtui.domain.claims import Kind
 from loomtui.domain.progress import Progress
 from loomtui.loom import Loom
-from loomtui.tui.widgets.pane import Pane
 from loomtui.tui.widgets.pictures import bar
 from loomtui.tui.widgets.text import line
-from loomtui.tui.widgets.work import follow
+from loomtui.tui.widgets.work import attempt, follow
 
 
 class StatusLine(Widget):
@@ -27,6 +23,7 @@ class StatusLine(Widget):
 
     def start(self) -> None:
         follow(self, self._loom, self.reload)
+        self.set_interval(30, lambda: attempt(self, self.reload()))
 
     async def reload(self) -> None:
         goals = await self._loom.memory.claims.state(kinds=[Kind.GOAL])
@@ -37,8 +34,15 @@ class StatusLine(Widget):
             self.refresh()
 
     async def _read_facts(self) -> list[tuple[str, str]]:
-        config = self._loom.settings.config
-        return [(config.model.name if config.model else "no model", "dim")]
+        """Trouble comes first, since the end of the line is what gets cut."""
+        loom, config = self._loom, self._loom.settings.config
+        loop = await loom.runtime.loop.status()
+        facts = [(config.model.name if config.model else "no model", "dim")]
+        facts.append((loop.summary(loom.settings.clock.now()), "$warning" if loop.failing else "dim"))
+        for source in await loom.connectors.status():
+            facts.append((f"{source.name} failing", "$error") if source.error else (f"{source.name} ok", "dim"))
+        facts += [(f"{w.agent} at work", "$accent") for w in await loom.delegations.recent() if w.state == "running"]
+        return sorted(facts, key=lambda fact: fact[1] == "dim")
 
     def render(self) -> Content:
         badge = [" ", (f" {self._badge} ", "reverse $warning")] if self._badge else []
@@ -46,34 +50,6 @@ class StatusLine(Widget):
         right = Content.styled(" · ", "dim").join(line(text, style) for text, style in self._facts)
         right = right.truncate(max(1, self.size.width - left.cell_length - min(len(self._goal), 28) - 2), ellipsis=True)
         return left + line(self._goal, width=self.size.width - left.cell_length - right.cell_length - 1) + " " + right
-
-
-class PaneTabs(Widget):
-    """Shown when the panes take turns."""
-
-    DEFAULT_CSS = "PaneTabs { height: 1; padding: 0 1; }"
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._tabs: list[tuple[Pane, Content]] = []
-
-    def show(self, panes: Sequence[Pane], active: Pane) -> None:
-        self._tabs = [
-            (pane, Content.styled(f" {pane.label} ", "bold reverse $primary" if pane is active else ""))
-            for pane in panes
-        ]
-        self.refresh()
-
-    def render(self) -> Content:
-        return Content(" ").join(tab for _, tab in self._tabs)
-
-    async def on_click(self, event: events.Click) -> None:
-        edge = 0
-        for pane, tab in self._tabs:
-            edge += tab.cell_length + 1
-            if event.x <= edge:
-                await self.screen.run_action(f"pane({pane.id!r})")
-                return
 
 
 class WorkLine(Widget):

@@ -137,3 +137,15 @@ async def test_a_stopped_ingest_carries_on_without_doubles(loom, tmp_path):
     assert 0 < unchanged < 3500
     assert (added + unchanged, updated) == (3500, 0)
     assert len(await loom.memory.browse.ids(Layer.RAW, Filter())) == 3500
+
+
+async def test_a_coming_event_that_left_its_calendar_leaves_recall(loom, tmp_path):
+    def calendar(*names):
+        events = (f"BEGIN:VEVENT\nUID:{n}\nSUMMARY:{n}\nDTSTART:20260310T090000Z\nEND:VEVENT\n" for n in names)
+        (tmp_path / "a.ics").write_text(f"BEGIN:VCALENDAR\nVERSION:2.0\n{''.join(events)}END:VCALENDAR\n")
+        return tmp_path / "a.ics"
+
+    await read(loom, calendar("Dentist", "Choir"))
+
+    assert await read(loom, calendar("Choir")) == (0, 1, 1)
+    assert [record.title for record in await stored(loom, Layer.RAW)] == ["Choir"]

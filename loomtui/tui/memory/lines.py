@@ -1,5 +1,6 @@
 """A claim or record on one line."""
 
+import re
 from datetime import datetime
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from loomtui.domain.times import day
 from loomtui.tui.widgets.pictures import balance
 from loomtui.tui.widgets.text import line
 
+_HEADING = re.compile(r"^#+ (.*)", re.MULTILINE)
 STATUS_STYLES = {Status.ACTIVE: "$success", Status.DISPUTED: "$warning", Status.PROPOSED: "$accent"}
 
 
@@ -23,7 +25,7 @@ def row(item: Claim | Record, width: int, now: datetime) -> Content:
     else:
         first = line(origin(item), "$secondary", min(18, width // 4))
         subject = item.title if item.mail and item.title else None
-        text, style = f"{subject}: {item.text[:400]}" if subject else item.text, ""
+        text, style = f"{subject}: {item.text[:400]}" if subject else _HEADING.sub(r"\1:", item.text[:800]), ""
         last = Content.styled(day(item.time, now) if item.time else "", "dim")
     room = width - first.cell_length - last.cell_length - 3
     return Content.assemble(first, " ", line(text, style, room), "  ", last)

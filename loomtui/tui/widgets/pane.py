@@ -33,7 +33,6 @@ class Pane(Vertical):
     def set_count(self, count: int) -> None:
         if count != self.count:
             self.count = count
-            self.border_title = self.label
             self.post_message(CountChanged(count))
 
     def enter(self) -> None:

@@ -1,0 +1,1 @@
+"""Front ends for other agents: MCP, HTTP, and the plugin with its skills."""

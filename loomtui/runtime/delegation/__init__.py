@@ -1,0 +1,1 @@
+"""Hands work to outside agents over the Agent Client Protocol."""

@@ -1,0 +1,70 @@
+"""One exchange with an outside agent, in which each thing that it asks leave for becomes a card."""
+
+import asyncio
+from collections.abc import AsyncGenerator, Callable
+from contextlib import aclosing
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from loomtui.domain.actions import Action, Outcome
+from loomtui.domain.cards import Card, CardStatus
+from loomtui.domain.errors import NotFound
+from loomtui.domain.runs import Run
+from loomtui.domain.text import one_line
+from loomtui.settings.paths import make_private_folder
+from loomtui.settings.sections.agents import PRESETS, AgentConfig
+from loomtui.settings.settings import Settings
+
+if TYPE_CHECKING:
+    from loomtui.clients.acp import Update
+    from loomtui.runtime.runtime import Runtime
+
+
+def agent_config(settings: Settings, name: str) -> AgentConfig:
+    config = settings.config.agents.get(name, AgentConfig())
+    if not config.command and name not in PRESETS:
+        known = ", ".join(sorted({*PRESETS, *settings.config.agents} - {name}))
+        raise NotFound(f"No agent is called {one_line(name, 40)}. Give [agents.NAME] a `command`, or choose: {known}.")
+    return config
+
+
+async def talk(
+    runtime: "Runtime", name: str, prompt: str, run: Run, on_card: Callable[[Card], object]
+) -> AsyncGenerator["Update", None]:
+    from loomtui.clients.acp import AcpAgent
+
+    config = agent_config(runtime.settings, name)
+    if config.folder:
+        folder = Path(config.folder).expanduser()  # noqa: ASYNC240  (reads only the environment)
+    else:
+        make_private_folder(folder := runtime.settings.paths.data / "agents" / name)
+    environment = {secret: await runtime.secrets.get(secret) or "" for secret in config.secrets}
+    agent = AcpAgent(name, config.command or PRESETS[name], folder.absolute(), environment, config.timeout)
+    asked = 0
+
+    async def permit(title: str, particulars: dict[str, Any]) -> bool:
+        nonlocal asked
+        asked += 1  # Part of the payload, so that asking the same twice needs two approvals.
+        action = Action("agent.permission", name, {"step": title, **particulars, "request": asked})
+        why = f"{name} has stopped to ask, and waits for your ruling."
+        verdict = await runtime.gate.request(
+            action, run=run, proposer=f"agent:{name}", why=why, title=f"{name}: {title}"
+        )
+        if verdict.card is None:
+            return False
+        on_card(verdict.card)
+        return await _approved(runtime, verdict.card.id)
+
+    async with aclosing(agent.prompt(prompt, permit)) as updates:
+        async for update in updates:
+            yield update
+
+
+async def _approved(runtime: "Runtime", id: str) -> bool:
+    try:
+        card = await runtime.cards.wait(id)
+    finally:
+        await asyncio.shield(runtime.cards.withdraw(id, "the agent no longer waits for this"))
+    return (
+        card.status is CardStatus.APPROVED and card.receipt is not None and card.receipt.outcome is not Outcome.FAILED
+    )
