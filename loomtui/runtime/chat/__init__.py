@@ -1,0 +1,1 @@
+"""Conversations: a turn, its prompt, its tools and its trace."""

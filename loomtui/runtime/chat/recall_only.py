@@ -1,0 +1,58 @@
+"""The reply when there is no model: current claims and the best passages, cited."""
+
+from pathlib import Path
+
+from loomtui.domain.claims import Claim
+from loomtui.domain.records import Hit, Layer, Record
+from loomtui.domain.text import one_line
+from loomtui.runtime.chat.scope import Scope
+from loomtui.runtime.chat.services import Services
+from loomtui.store import claims
+
+_HITS = 10
+_PASSAGES = 5
+_WIDTH = 360
+
+
+async def answer(scope: Scope, services: Services, question: str) -> tuple[str, list[str]]:
+    """The text and the ids that it cites. The strategy's own searches are used, if it made any."""
+    hits = services.hits if services.hits is not None else await services.search(question, _HITS, [])
+    named = [hit.replaced_by or hit.id for hit in hits if hit.replaced_by or hit.layer is Layer.INTERPRETATION]
+    found = await scope.runtime.store.read(claims.many, named)
+    found |= await scope.runtime.store.read(claims.many, [rival for claim in found.values() for rival in claim.rivals])
+    ranked = [found[id] for id in named if id in found]
+    holding = {id: found[id] for claim in ranked for id in (claim.id, *claim.rivals) if found[id].current}
+    records = {hit.id: hit for hit in hits if hit.layer is not Layer.INTERPRETATION}
+    passages = sorted(records.values(), key=lambda hit: hit.outdated)[:_PASSAGES]
+
+    parts = ["*Recall only: no model is in use, so this is what memory holds.*"]
+    if holding:
+        parts += ["**What holds now**", "\n".join(map(_claim_line, holding.values()))]
+    if passages:
+        parts += ["**Passages**", "\n".join(map(_passage_line, passages))]
+    if not holding and not passages:
+        parts.append("Nothing in memory matches. Add files with `/add PATH` or `loomtui ingest PATH`.")
+    if note := await scope.runtime.memory.recall.note():
+        scope.trace.log(note)
+    cited = [*holding, *(hit.id for hit in passages)]
+    scope.given(cited)
+    return "\n\n".join(parts), cited
+
+
+def origin(found: Hit | Record | Claim) -> str:
+    """Where something is from, in a few words."""
+    if isinstance(found, Claim):
+        standing = "" if found.status == "active" else f", {found.status}"
+        return f"{found.kind}, {found.basis}{standing}, {found.valid_from:%Y-%m-%d}"
+    name = Path(found.source).name or found.source
+    facts = [found.title or name, found.place, found.author, found.time and f"{found.time:%Y-%m-%d}"]
+    return ", ".join(dict.fromkeys(one_line(fact, 60) for fact in facts if fact))
+
+
+def _claim_line(claim: Claim) -> str:
+    return f"- [{claim.id}] {one_line(claim.text, _WIDTH)} ({origin(claim)})"
+
+
+def _passage_line(hit: Hit) -> str:
+    outdated = "**Outdated.** " if hit.outdated else ""
+    return f"- [{hit.id}] {outdated}“{one_line(hit.text, _WIDTH)}” ({origin(hit)})"

@@ -1,0 +1,96 @@
+"""Where strategies are on disk: the user's folder shadows the bundled one."""
+
+import re
+from collections.abc import AsyncIterator
+from importlib.util import decode_source
+from pathlib import Path
+
+import loomtui
+from loomtui.domain.errors import BadInput, NotFound
+from loomtui.sandbox.errors import StrategyError
+from loomtui.settings.paths import make_private_folder, write_private
+
+MAX_SOURCE = 512 * 1024
+_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}")
+_TEMPLATE = '''\
+from loomtui.strategy import Context, Strategy, option
+
+
+class {title}(Strategy):
+    """Current state first, then the best passages, then recent turns."""
+
+    passages: int = option(8, min=0, max=40, help="How many passages to recall")
+
+    def build(self, ctx: Context) -> None:
+        ctx.slot("rules", "Answer briefly. Cite ids in square brackets.", priority=100)
+        ctx.slot("state", ctx.memory.state(ctx.input.text), priority=80, max_share=0.3)
+        ctx.slot("evidence", ctx.memory.search(ctx.input.text, k=self.passages), priority=60)
+        ctx.slot("history", ctx.history.recent(20), priority=40)
+'''
+
+
+def bundled_folder() -> Path:
+    package = Path(loomtui.__file__).parent
+    checkout = package.parent / "strategies"
+    in_checkout = (package.parent / "pyproject.toml").is_file() and checkout.is_dir()
+    return checkout if in_checkout else package / "bundled_strategies"
+
+
+def read_source(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_SOURCE + 1)
+        if len(data) > MAX_SOURCE:
+            raise StrategyError(str(path), None, f"the file is larger than {MAX_SOURCE // 1024} KB")
+        return decode_source(data)
+    except OSError as error:
+        raise StrategyError(str(path), None, f"cannot read it: {error.strerror}") from None
+    except (SyntaxError, UnicodeError, LookupError):
+        raise StrategyError(str(path), 1, "this is not UTF-8 text") from None
+
+
+class Files:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.bundled = bundled_folder()
+
+    def names(self) -> list[str]:
+        paths = [*self.bundled.glob("*.py"), *self.folder.glob("*.py")]
+        return sorted({path.stem for path in paths if _NAME.fullmatch(path.stem) and path.is_file()})
+
+    def find(self, name: str) -> Path:
+        for folder in (self.folder, self.bundled):
+            if _NAME.fullmatch(name) and (path := folder / f"{name}.py").is_file():
+                return path
+        raise NotFound(f"There is no strategy {name!r}. There are: {', '.join(self.names())}.")
+
+    def own(self, name: str) -> Path:
+        """The user's file for `name`, whether or not it exists."""
+        if not _NAME.fullmatch(name):
+            raise BadInput(f"{name!r} cannot name a strategy. Use up to 64 letters, digits, - and _.")
+        return self.folder / f"{name}.py"
+
+    def create(self, name: str, like: str | None = None) -> Path:
+        path = self.own(name)
+        if path.exists():
+            raise BadInput(f"{path} exists already. Open it with `loomtui strategy edit {name}`.")
+        title = re.sub(r"[-_]", "", name.title())
+        if not title[0].isalpha() or title in ("Context", "Strategy", "None", "True", "False"):
+            title = f"My{title}"
+        write_private(path, read_source(self.find(like)) if like else _TEMPLATE.format(title=title))
+        return path
+
+    def editable(self, name: str) -> Path:
+        """The file to edit. A bundled strategy is first copied to the user's folder."""
+        path = self.find(name)
+        return path if path.parent == self.folder else self.create(name, like=name)
+
+    async def changes(self) -> AsyncIterator[set[str]]:
+        """The names of strategies as they are saved or removed, by any program."""
+        from watchfiles import awatch
+
+        make_private_folder(self.folder)
+        async for batch in awatch(self.folder, debounce=100, step=40, recursive=False, watch_filter=None):
+            paths = {Path(path) for _, path in batch}
+            if names := {path.stem for path in paths if path.suffix == ".py" and _NAME.fullmatch(path.stem)}:
+                yield names

@@ -1,0 +1,126 @@
+"""The catalog: which strategies there are, which version of each is live, and sessions to run them in."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from loomtui.domain.errors import NotFound
+from loomtui.sandbox.errors import StrategyError
+from loomtui.sandbox.files import Files, read_source
+from loomtui.sandbox.pool import Pool
+from loomtui.sandbox.process import Services
+from loomtui.sandbox.session import Session
+from loomtui.sandbox.versions import Version, Versions, version_of
+from loomtui.sandbox.worker.wire import Confinement
+from loomtui.settings.paths import write_private
+from loomtui.settings.settings import Settings
+from loomtui.strategy.values import Scene
+
+DEFAULT = "recall"
+
+
+@dataclass(frozen=True, slots=True)
+class Listing:
+    name: str
+    path: Path
+    bundled: bool
+    live: Version | None  # the file as it is or, if that is broken, the last version that loaded
+    error: StrategyError | None = None
+
+    def usable(self) -> Version:
+        if self.live is None:
+            assert self.error is not None
+            raise self.error
+        return self.live
+
+
+class Strategies:
+    """Files are read at each use, so a save is live at the next turn whether or not anything watches."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self.files = Files(settings.paths.strategies)
+        self._versions = Versions(settings.paths.data / "strategy-versions")
+        self._pool = Pool(settings)
+        self._seen: dict[Path, tuple[str, Listing]] = {}
+        self._locks: defaultdict[Path, asyncio.Lock] = defaultdict(asyncio.Lock)
+
+    async def level(self) -> Confinement:
+        """The confinement really in force. `str()` of it is a line for the user."""
+        return await self._pool.confinement()
+
+    async def all(self) -> list[Listing]:
+        return [await self.get(name) for name in self.files.names()]
+
+    async def get(self, name: str) -> Listing:
+        """`NAME`, or `NAME@VERSION` for an earlier version."""
+        name, _, wanted = name.partition("@")
+        listing = await self._listing(self.files.find(name))
+        if not wanted:
+            return listing
+        versions = self.versions(name)
+        if found := next((version for version in versions if version.id.startswith(wanted)), None):
+            return replace(listing, live=found, error=None)
+        raise NotFound(f"{name} has no version {wanted!r}. It has: {', '.join(v.id for v in versions) or 'none'}.")
+
+    async def fallback(self) -> Version:
+        """The bundled default, even where the user's folder shadows it."""
+        return (await self._listing(self.files.bundled / f"{DEFAULT}.py")).usable()
+
+    def versions(self, name: str) -> list[Version]:
+        """Those that loaded, newest first."""
+        return self._versions.of(name)
+
+    async def having(self, name: str, hook: Callable[..., Any]) -> Version | None:
+        """The live version if it defines `hook`. No worker starts for a file that never mentions it."""
+        path = self.files.find(name)
+        earlier = [version.source for version in self.versions(name)[:1]]
+        if not any(hook.__name__ in source for source in (read_source(path), *earlier)):
+            return None
+        live = (await self._listing(path)).usable()
+        return live if hook.__name__ in live.description.hooks else None
+
+    async def save(self, name: str, source: str) -> Listing:
+        """Write the user's copy of `name`, broken or not."""
+        await asyncio.to_thread(write_private, self.files.own(name), source)
+        return await self.get(name)
+
+    @asynccontextmanager
+    async def session(self, version: Version, scene: Scene, services: Services) -> AsyncIterator[Session]:
+        scene = replace(scene, options=dict(version.values(scene.options)))
+        async with self._pool.lease(version.file, version.source, remote=scene.model.remote) as worker:
+            yield Session(version, worker, scene, services, self._settings.config.sandbox.seconds)
+
+    async def close(self) -> None:
+        await self._pool.close()
+
+    async def _listing(self, path: Path) -> Listing:
+        name, bundled = path.stem, path.parent == self.files.bundled
+        async with self._locks[path]:
+            source = None
+            try:
+                source = read_source(path)
+                if (seen := self._seen.get(path)) and seen[0] == source:
+                    return seen[1]
+                listing = Listing(name, path, bundled, await self._load(path, source))
+            except StrategyError as error:
+                earlier = self._seen[path][1].live if path in self._seen else None
+                listing = Listing(name, path, bundled, earlier or next(iter(self.versions(name)), None), error)
+            if source is not None:
+                self._seen[path] = source, listing
+            return listing
+
+    async def _load(self, path: Path, source: str) -> Version:
+        description = await self._pool.describe(str(path), source)
+        version = Version(path.stem, version_of(source), str(path), source, description, self._settings.clock.now())
+        newest = self.versions(version.name)[:1]
+        # A shadowed bundled file, loaded as the fallback, must not become the last good version of the user's.
+        if path == self.files.find(version.name) and [(kept.id, kept.file) for kept in newest] != [
+            (version.id, str(path))
+        ]:
+            await asyncio.to_thread(self._versions.keep, version)
+        return version

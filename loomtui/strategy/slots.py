@@ -1,0 +1,85 @@
+"""Slots: the named parts of a prompt, which the host fits to the budget."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+from loomtui.domain.claims import Claim
+from loomtui.domain.context import WorkingContext, fenced
+from loomtui.domain.records import Hit, Record
+from loomtui.domain.text import one_line
+from loomtui.strategy.values import Message
+
+Role = Literal["system", "user", "assistant"]
+Trim = Literal["end", "start", "middle", "drop", "never"]
+Piece = str | Hit | Claim | Record | Message | WorkingContext
+Content = Piece | Iterable[Piece] | None
+
+HISTORY_POSITION = 50
+INPUT_POSITION = 100
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    """What trimming removes at a time: a text, a record or claim, or a message with its tool calls."""
+
+    text: str = ""
+    id: str | None = None
+    message: Message | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Slot:
+    name: str
+    items: tuple[Item, ...]
+    title: str = ""
+    role: Role = "system"
+    position: int = 0
+    priority: int = 50
+    min_share: float = 0.0
+    max_share: float = 1.0
+    trim: Trim = "end"
+
+    def __post_init__(self) -> None:
+        if not 0 < len(self.name) <= 60:
+            raise ValueError("a slot's name has 1 to 60 characters")
+        if not 0 <= self.min_share <= self.max_share <= 1:
+            raise ValueError("shares must satisfy 0 <= min_share <= max_share <= 1")
+
+
+def items_of(content: Content) -> tuple[Item, ...]:
+    if content is None:
+        return ()
+    pieces = content if isinstance(content, Iterable) and not isinstance(content, str | dict) else [content]
+    return tuple(item for item in map(_item, pieces) if item.message or item.text.strip())
+
+
+def _item(piece: object) -> Item:
+    match piece:
+        case str():
+            return Item(piece)
+        case Message():
+            return Item(id=piece.id, message=piece)
+        case WorkingContext():
+            return Item(piece.text)
+        case Hit() | Claim() | Record():
+            return Item(cited(piece), piece.id)
+    raise TypeError(f"a slot holds text, hits, claims, records or messages, not {type(piece).__name__}")
+
+
+def cited(found: Hit | Claim | Record) -> str:
+    """How a model is shown something from memory: its id, its standing, where it is from, then its words."""
+    facts: list[str | None]
+    if isinstance(found, Claim):
+        rivals = f"against {', '.join(found.rivals)}" if found.rivals else None
+        standing = None if found.status == "active" else found.status.upper()
+        facts = [found.kind, found.basis, standing, rivals, found.author, f"{found.valid_from:%Y-%m-%d}"]
+    else:
+        facts = [found.title, found.place, found.author, found.time and f"{found.time:%Y-%m-%d}"]
+    if isinstance(found, Hit):
+        replaced = f"OUTDATED, see {found.replaced_by}" if found.replaced_by else "OUTDATED"
+        standing = None if found.status in (None, "active") else str(found.status).upper()
+        facts = [replaced if found.outdated else standing, found.basis, *facts]
+    known = ", ".join(dict.fromkeys(one_line(fact, 80) for fact in facts if fact))
+    text = fenced(found.text, len(found.text) + 1)
+    return f"[{found.id}] ({known}) {text}" if known else f"[{found.id}] {text}"
