@@ -1,14 +1,15 @@
 """Every background call to a model goes through here: past the user's consent, and under the daily cap."""
 
-from collections.abc import Sequence
-from typing import TypeVar
+from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import aclosing, asynccontextmanager
+from typing import Any, TypeVar, cast
 
 from loomtui.domain.errors import Refused
 from loomtui.models.errors import MalformedOutput, ModelError
 from loomtui.models.model import Model
 from loomtui.models.models import Models
 from loomtui.models.tokens import count_tokens
-from loomtui.models.values import Message, Usage
+from loomtui.models.values import Delta, Message, Reply, Tool, Usage
 from loomtui.settings.settings import Settings
 from loomtui.store import audit, meta
 from loomtui.store.db import Db
@@ -70,20 +71,70 @@ class Spending:
             raise Refused(f"No model can work in the background: {await self.why_not()}.")
         if local_only and model.remote:
             raise Refused(f"This is local-only, and {model.name} is remote.")
-        max_tokens = max_tokens or min((await model.info()).max_output, 2048)
-        # The most that one try can cost is set aside first, so that two processes cannot both spend the last of it.
-        held = await model.priced(sum(count_tokens(str(message["content"])) for message in messages), max_tokens)
+        answer, _ = await CappedModel(model, self._settings, self._store).structured(
+            messages, schema, max_tokens=max_tokens
+        )
+        return cast(T, answer)
+
+    async def speaker(self) -> "CappedModel | None":
+        """The background model under the cap, for a caller that itself keeps local-only material from a remote one."""
+        model = await self.model()
+        return model and CappedModel(model, self._settings, self._store)
+
+    async def _answer(self, model: Model) -> bool | None:
+        answer: bool | None = (await self._store.read(meta.get, _CONSENT, {})).get(_recipient(model))
+        return answer
+
+
+class CappedModel:
+    """Sets aside the most that one try can cost before each call, so that two processes cannot both spend the last
+    of it, and then books what it did cost. A cancelled call keeps what was set aside.
+    """
+
+    def __init__(self, model: Model, settings: Settings, store: Store) -> None:
+        self.name = model.name
+        self.remote = model.remote
+        self.info = model.info
+        self._model = model
+        self._settings = settings
+        self._store = store
+
+    async def stream(
+        self, messages: Sequence[Message], *, tools: Sequence[Tool] = (), max_tokens: int | None = None
+    ) -> AsyncGenerator[Delta | Reply]:
+        async with (
+            self._charged(messages, max_tokens) as (limit, book),
+            aclosing(self._model.stream(messages, tools=tools, max_tokens=limit)) as parts,
+        ):
+            async for part in parts:
+                if isinstance(part, Reply):
+                    await book(part.usage)
+                yield part
+
+    async def structured(
+        self, messages: Sequence[Message], schema: type[Any] | dict[str, Any], *, max_tokens: int | None = None
+    ) -> tuple[Any, Usage]:
+        async with self._charged(messages, max_tokens) as (limit, book):
+            answer, usage = await self._model.structured(messages, schema, max_tokens=limit)
+            await book(usage)
+        return answer, usage
+
+    @asynccontextmanager
+    async def _charged(
+        self, messages: Sequence[Message], max_tokens: int | None
+    ) -> AsyncIterator[tuple[int, Callable[[Usage], Awaitable[None]]]]:
+        limit = max_tokens or min((await self.info()).max_output, 2048)
+        held = await self._model.priced(sum(count_tokens(str(message.get("content"))) for message in messages), limit)
+
+        async def book(used: Usage) -> None:
+            await self._store.write(_add, used - held)
+
         await self._store.write(self._set_aside, held)
-        used = held  # If the call is cancelled, its cost is unknown.
         try:
-            answer, used = await model.structured(messages, schema, max_tokens=max_tokens)
-            return answer
+            yield limit, book
         except ModelError as error:
-            used = error.usage if isinstance(error, MalformedOutput) else Usage()
+            await book(error.usage if isinstance(error, MalformedOutput) else Usage())
             raise
-        finally:
-            if used is not held:
-                await self._store.write(_add, used - held)
 
     def _set_aside(self, db: Db, usage: Usage) -> None:
         config, then = self._settings.config.curation, _spent(db) + usage
@@ -92,10 +143,6 @@ class Spending:
         if then.tokens > config.daily_tokens:
             raise CapReached(f"Today's cap of {config.daily_tokens:,} tokens is reached ([curation] daily_tokens).")
         _add(db, usage)
-
-    async def _answer(self, model: Model) -> bool | None:
-        answer: bool | None = (await self._store.read(meta.get, _CONSENT, {})).get(_recipient(model))
-        return answer
 
 
 def _recipient(model: Model) -> str:

@@ -3,6 +3,7 @@ import asyncio
 import pytest
 
 from loomtui.domain.claims import Basis
+from loomtui.models.errors import ModelError
 from tests.support.model import Answer
 from tests.support.talk import at, say, state
 
@@ -183,3 +184,12 @@ async def test_curation_may_have_a_model_of_its_own_or_none(loom, settings, mode
     settings.update({"curation.enabled": True})
     await loom.memory.curation.run()
     assert [request["model"] for request in model.requests] == ["cheap"]
+
+
+async def test_a_streamed_background_call_is_booked_and_a_failed_one_is_not(loom, model):
+    speaker, ask = await loom.memory.spending.speaker(), [{"role": "user", "content": "Hi"}]
+    model.say("Hello").fail(500)
+    assert [part async for part in speaker.stream(ask)][-1].text == "Hello"
+    with pytest.raises(ModelError):
+        await anext(speaker.stream(ask))
+    assert (await loom.memory.spending.today()).tokens == 120

@@ -114,7 +114,9 @@ async def test_a_named_date_picks_its_message(either, when, day):
 async def test_an_answer_is_found_by_its_question(either):
     await say(either, "Which venue did you book for the workshop?", "2026-02-20T10:00", "Sam", thread="t")
     answer = await say(either, "The old Riverside Hall, for 40 people.", "2026-02-20T10:01", thread="t")
-    assert answer in await found(either, "workshop venue", 2)
+    thanks = await say(either, "Thanks!", "2026-02-20T10:02", "Sam", thread="t")
+    hits = await found(either, "workshop venue")
+    assert answer in hits and thanks not in hits
 
 
 @pytest.mark.parametrize(

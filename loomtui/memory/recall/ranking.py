@@ -26,18 +26,18 @@ from loomtui.store.db import Db
 WEIGHTS = {
     "words": 0.8,  # it holds the query's terms
     "bm25": 0.6,  # the same, allowing for its length and for repeats
-    "words_nearby": 1.5,  # it or the messages around it hold them
-    "words_further": 1.5,  # the same, twice as far
+    "words_nearby": 1.2,  # it or the messages around it hold them
+    "words_further": 1.8,  # the same, twice as far
     "meaning": 4.0,
     "meaning_nearby": 3.5,  # the closest in meaning among it and the messages around it
-    "answers": 3.5,  # it follows a question that is like the query
+    "answers": 3.0,  # it follows a question that is like the query
     "person": 2.5,  # a named person wrote it
     "date": 5.0,  # it was written in or near a named period
     "speaks_of_date": 1.5,  # "yesterday" or "9 April" in its text falls in that period
     "tells_when": 2.0,  # the query asks when, and it names a time
-    "substance": 0.4,  # it is more than "ok, thanks"
-    "specifics": 0.5,  # it holds a name or a number
-    "asks": -0.5,  # it ends in a question
+    "substance": 0.5,  # it is more than "ok, thanks"
+    "specifics": 0.6,  # it holds a name or a number
+    "asks": -0.7,  # it ends in a question
     "retention": 0.5,
     "current_claim": 1.0,
     "retelling": -2.0,  # a digest or a model's reply, where the original is to be had
@@ -53,8 +53,9 @@ _TIME_WORD = re.compile(
     r"|november|december|\d{1,2} may|may \d{1,2}|\d{1,2}(st|nd|rd|th)|(19|20)\d\d|\d{1,2}:\d\d|\d{1,2} ?[ap]m)\b"
 )
 _CLEARLY = 0.1  # closer than chance by this much
+_FAINT = 0.18
 _LITTLE = 3  # hits, when none is
-_FAR_BEHIND = 7.5  # log-odds behind the best
+_FAR_BEHIND = 9  # log-odds behind the best
 
 
 class Ranking:
@@ -73,12 +74,14 @@ class Ranking:
         """Rows and their scores, best first. There may be more than `k`, and none if nothing bears on the query."""
         rows = self.shortlist(allowed, k)
         clear = self._related(rows, _CLEARLY).any()
-        rows = rows[self._plausible(rows) if clear else self._related(rows, 0)]
+        rows = rows if clear else rows[self._related(rows, 0)]
         if not len(rows):
             return []
-        scores = _sum(self.signals(rows))
+        signals = self.signals(rows)
+        kept = self._plausible(rows, signals)
+        rows, scores = rows[kept], _sum(signals)[kept]
         order = np.lexsort((-self._catalog.id[rows], -self._catalog.time[rows], -scores))
-        order = order[scores[order] > scores.max() - _FAR_BEHIND][: None if clear else _LITTLE]
+        order = order[scores[order] > scores.max(initial=-math.inf) - _FAR_BEHIND][: None if clear else _LITTLE]
         return list(zip(rows[order].tolist(), scores[order].tolist(), strict=True))
 
     def shortlist(self, allowed: Mask, k: int) -> Rows:
@@ -138,15 +141,18 @@ class Ranking:
         matched = self.words.matched[rows]
         share = matched / max(self.words.asked, 1)
         chance = max(0.22, 0.16 + 0.045 * math.log10(len(self._catalog))) + margin
-        by_meaning = closeness + 0.06 * matched.clip(max=2) + 0.12 * self._person[rows] >= chance
+        by_meaning = closeness + 0.06 * matched.clip(max=2) + 0.16 * self._person[rows] >= chance
         by_words = (share > 0.5) | (~known & ((share >= 1 / 3) | (matched >= 2) | (matched * self._person[rows] > 0)))
         related: Mask = (known & by_meaning) | by_words | self._dates.inside[rows]
         return related
 
-    def _plausible(self, rows: Rows) -> Mask:
-        """Whether each has anything to do with the query, once something has."""
-        close = self._meaning.known[rows] & (self._catalog.most_around(self._meaning.closeness, rows) >= 0.18)
-        plausible: Mask = close | (self.words.nearby[rows] > 0) | (self._dates.nearness[rows] > 0.3)
+    def _plausible(self, rows: Rows, signals: dict[str, Values]) -> Mask:
+        """Whether each has anything to do with the query, once something has. "Thanks!" next to a match has not."""
+        known = self._meaning.known[rows]
+        itself = (known & (signals["meaning"] >= _FAINT)) | (signals["words"] > 0) | (signals["date"] > 0.3)
+        beside = (known & (signals["meaning_nearby"] >= _FAINT)) | (signals["words_nearby"] > 0)
+        says_something = (signals["substance"] > math.log(1 / 4)) | (signals["answers"] > 0) | (signals["person"] > 0)
+        plausible: Mask = itself | (beside & says_something)
         return plausible
 
 
