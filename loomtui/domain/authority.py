@@ -24,7 +24,7 @@ class ActionClass:
 
 CLASSES = {
     "mail.send": ActionClass(Effect.OUTBOUND, "send this mail to {recipients}"),
-    "mail.draft": ActionClass(Effect.DRAFT, "save this as a draft to {recipients}; it will not be sent"),
+    "mail.draft": ActionClass(Effect.DRAFT, "save this as a draft to {recipients}, not send it"),
     "calendar.respond": ActionClass(Effect.OUTBOUND, "answer the invitation from {target}: {answer}"),
     "calendar.create": ActionClass(Effect.OUTBOUND, "create the event “{title}” at {start}"),
     "note.write": ActionClass(Effect.DRAFT, "write the note “{title}”"),

@@ -25,7 +25,7 @@ class Marks(NamedTuple):
 
 
 def marks(db: Db) -> Marks:
-    found = dict(db.rows("SELECT name, seq FROM sqlite_sequence"))
+    found: dict[str, int] = dict(db.rows("SELECT name, seq FROM sqlite_sequence"))
     tables = ("records", "claim_events", "audit", "cards", "versions", "intents")
     return Marks(*(found.get(table, 0) for table in tables))
 
@@ -133,7 +133,12 @@ def reply_from(db: Db, address: str, since: datetime) -> Record | None:
 
 
 def user_last_acted(db: Db, before: datetime) -> datetime | None:
-    found = db.value("SELECT time FROM audit WHERE actor = 'user' AND time <= ? ORDER BY id DESC LIMIT 1", before)
+    """A job's chat turn follows straight on the job's own entry, and is no sign of the user."""
+    found = db.value(
+        """SELECT time FROM audit a WHERE actor = 'user' AND time <= ?
+           AND NOT EXISTS (SELECT 1 FROM audit WHERE id = a.id - 1 AND event = 'run.job') ORDER BY id DESC LIMIT 1""",
+        before,
+    )
     return None if found is None else db.time(float(found))
 
 

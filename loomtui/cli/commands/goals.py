@@ -27,7 +27,7 @@ def command() -> None:
 
 def _task_lines(tasks: Iterable[Task], indent: str = "") -> Iterator[str]:
     for task in tasks:
-        notes = "; ".join(filter(None, [task.detail, task.due and f"due {task.due:%Y-%m-%d}"]))
+        notes = "; ".join(filter(None, [task.detail, f"due {task.due:%Y-%m-%d}" if task.due else ""]))
         yield f"{indent}{task.state:<10} [{task.id}] {one_line(task.text)}" + (f" ({notes})" if notes else "")
 
 

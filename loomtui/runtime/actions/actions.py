@@ -35,7 +35,7 @@ class Actions:
         self._store = runtime.store
         self.actors = Actors(runtime)
         self._tasks: dict[int, asyncio.Task[None]] = {}
-        self._sleeping: set[int] = set()
+        self._closing = asyncio.Event()
 
     async def perform(self, action: Action, run: Run) -> Receipt:
         """For what the gate lets through at once."""
@@ -44,10 +44,9 @@ class Actions:
         now = self._runtime.settings.clock.now()
         number = await self._store.write(intents.add, action, now, run=run.id)
         await asyncio.shield(self.start(number))
-        async for _ in self._store.changes():  # Another process may have got to it first.
-            intent = await self._store.read(intents.find, number)
-            if intent is None or intent.receipt:
-                break
+        while (intent := await self._store.read(intents.find, number)) and not intent.receipt:
+            await asyncio.sleep(0.1)  # Another process got to it first.
+            await asyncio.shield(self.start(number))
         return (intent and intent.receipt) or Receipt(Outcome.UNVERIFIED, "It was forgotten before it was checked.")
 
     def start(self, number: int) -> asyncio.Task[None]:
@@ -69,19 +68,18 @@ class Actions:
                 return False
             raise Refused("Too late: its undo window has passed, and it has gone out.")
         await asyncio.shield(self.start(intent.number))  # It has no window, so it may be under way.
-        intent = await self._store.read(intents.find, intent.number) or intent
-        if (receipt := intent.receipt) is None:
+        done = await self._store.read(intents.find, intent.number)
+        if done is None or (receipt := done.receipt) is None:
             raise Refused("Too late: it is being done right now.")
-        if intent.snapshot and isinstance(actor := self.actors.of(action), Reversible):
-            await actor.revert(action, msgspec.json.decode(intent.snapshot))
+        if done.snapshot and isinstance(actor := self.actors.of(action), Reversible):
+            await actor.revert(action, msgspec.json.decode(done.snapshot))
         elif receipt.reference and Path(receipt.reference).parent == self._runtime.settings.paths.drafts:
             await asyncio.to_thread(Path(receipt.reference).unlink, missing_ok=True)
         return True
 
     async def close(self) -> None:
         """What still waits out its undo window stays queued for the next process."""
-        for number in self._sleeping:
-            self._tasks[number].cancel()
+        self._closing.set()
         if tasks := list(self._tasks.values()):
             for task in (await asyncio.wait(tasks, timeout=_CLOSING_SECONDS))[1]:
                 task.cancel()
@@ -97,11 +95,9 @@ class Actions:
         if (intent := await self._store.read(intents.find, number)) is None:
             return
         if not clock.stopped and (wait := intent.not_before.timestamp() - clock.now().timestamp()) > 0:
-            self._sleeping.add(number)
-            try:
-                await asyncio.sleep(wait)
-            finally:
-                self._sleeping.discard(number)
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._closing.wait(), wait)
+                return
         path = locks.lock_file(self._runtime.settings.paths, f"action-{number}")
         with locks.attempt(path) as mine:
             if not mine:

@@ -37,7 +37,7 @@ class Cards:
     async def refresh(self, run: Run | None = None) -> builtins.list[Proposal]:
         """With a tick's `run`, it also looks for new mail and events. Returns the proposals that are new."""
         await self._runtime.memory.claims.catch_up()
-        scope = Scope(self._runtime, ticking=run is not None, run=run and run.id)
+        scope = Scope(self._runtime, ticking=run is not None, run=run.id if run else None)
         if run and run.dry:
             return await self._store.read(lambda db: [s.makes for s in upkeep.due(db, WATCHERS, scope) if s.makes])
         if not await self._store.read(self._behind, scope):
@@ -86,7 +86,7 @@ class Cards:
         if not proposal.title.strip() or len(to_json(proposal)) > _MAX_PROPOSAL:
             raise BadInput(f"A card needs a title, and holds at most {_MAX_PROPOSAL:,} characters.")
         proposer = f"{proposer} (outside)" if proposer in _RESERVED else proposer
-        return await self._store.write(self._file, filing.tidied(proposal), proposer, run and run.id)
+        return await self._store.write(self._file, filing.tidied(proposal), proposer, run.id if run else None)
 
     async def approve(
         self, id: str, *, choice: int | None = None, seen: str | None = None, channel: str = "script", wait: bool = True
@@ -172,7 +172,7 @@ class Cards:
         for action in proposal.actions:
             if (verdict := self._runtime.gate.decide(db, action)).decision is Decision.REFUSE:
                 raise Refused(verdict.reason)
-        real = claims.many(db, filter(IdKind.CLAIM.owns, proposal.evidence)).keys()
+        real = set(claims.many(db, filter(IdKind.CLAIM.owns, proposal.evidence)))
         real |= records.many(db, filter(IdKind.RECORD.owns, proposal.evidence)).keys()
         cited = tuple(id for id in proposal.evidence if id in real)
         # Each proposer has causes of its own, so that none can use up another's.

@@ -1,6 +1,7 @@
 """Looks up what a card or a task cites. Cards hold only ids, so what is shown is never an old copy."""
 
 from collections.abc import Sequence
+from pathlib import PurePath
 
 from loomtui.domain.cards import Evidence
 from loomtui.domain.claims import Claim, Relation
@@ -26,10 +27,16 @@ def look_up(db: Db, ids: Sequence[str]) -> list[Evidence]:
 def _of_claim(claim: Claim, sources: dict[str, Record], bearing: Relation | None) -> Evidence:
     label = ", ".join(filter(None, [claim.kind, claim.basis, claim.remark]))
     record = sources[claim.sources[0].record] if claim.sources else None
-    source = "" if record is None or record.kind == "statement" else f"{record.id} {record.title or record.source}"
+    source = (
+        "" if record is None or record.kind == "statement" else f"{record.id} {record.title or _short(record.source)}"
+    )
     return Evidence(claim.id, label, claim.text, claim.author, claim.valid_from, source, bearing)
 
 
 def _of_record(record: Record) -> Evidence:
     label = record.kind + (", since changed" if record.retired and record.kind != "statement" else "")
-    return Evidence(record.id, label, record.text, record.author, record.when, record.source)
+    return Evidence(record.id, label, record.text, record.author, record.when, _short(record.source))
+
+
+def _short(source: str) -> str:
+    return PurePath(source).name if source.startswith("/") else source

@@ -45,7 +45,7 @@ def claim_item(claim: Claim, reason: str, *, width: int = 400, suffix: str = "")
     labels = [claim.kind, str(claim.basis), f"{claim.valid_from:%Y-%m-%d}"]
     if claim.supports or claim.weakens:
         labels.append(f"{claim.supports} for, {claim.weakens} against")
-    labels += filter(None, [claim.remark, claim.needs_review and "needs review"])
+    labels += filter(None, [claim.remark, "needs review" * claim.needs_review])
     if claim.voice is Voice.USER:
         text = one_line(claim.text, width)
     else:

@@ -108,7 +108,10 @@ class Tick:
         for card in await runtime.store.read(cards.of_proposer, _HOST):
             if card.type == _CONSENT and not (model and card.action and card.action.target == model.name):
                 await runtime.cards.withdraw(card.id, "it was answered, or the model changed")
-        if model and (await runtime.memory.curation.consent_needed() or await runtime.store.read(watching.hypotheses)):
+        if model is None:
+            return
+        hypotheses = await runtime.store.read(watching.hypotheses)
+        if hypotheses or await runtime.memory.curation.consent_needed():
             proposal = Proposal(
                 type=_CONSENT,
                 cause=f"consent {model.name} {model.place}",

@@ -3,7 +3,7 @@
 from datetime import timedelta
 from typing import TYPE_CHECKING
 
-from loomtui.domain.errors import NotFound
+from loomtui.domain.errors import LoomError, NotFound
 from loomtui.domain.reports import Brief, Overview
 from loomtui.runtime.cards import upkeep
 from loomtui.runtime.goals import tree
@@ -26,7 +26,7 @@ class Briefs:
     async def run(self, name: str, *, actor: str = "user") -> Overview:
         """One of the three briefs, or a job from `[loop.jobs]`."""
         if name not in TITLES:
-            return await self._job(name)
+            return await self._job(name, actor)
         async with self._runtime.runs.start(name, actor=actor) as run:
             await self._runtime.memory.curation.from_structure()
             await self._runtime.cards.refresh(run)
@@ -44,14 +44,20 @@ class Briefs:
     async def mark_read(self, brief: Brief) -> None:
         await self._store.write(briefs.mark_read, brief.number)
 
-    async def _job(self, name: str) -> Overview:
+    async def _job(self, name: str, actor: str) -> Overview:
         jobs = self._runtime.settings.config.loop.jobs
         if name not in jobs:
             raise NotFound(f"There is no brief or job {name!r}. Choose from: {', '.join([*TITLES, *jobs])}.")
-        from loomtui.runtime.reports.jobs import answer
+        from loomtui.runtime.chat.chat import Chat
 
-        text = (await answer(self._runtime, jobs[name])).strip()
-        return Overview(name, name, (), not text, text)
+        async with self._runtime.runs.start("job", actor=actor):
+            chat = Chat(self._runtime)
+            conversation = await chat.new(strategy=jobs[name].strategy)
+            await chat.rename(conversation.id, f"Job: {name}")
+            reply = await chat.send(conversation.id, jobs[name].prompt)
+            if reply.details.error:
+                raise LoomError(reply.details.error)
+        return Overview(name, name, (), not reply.text.strip(), reply.text.strip())
 
 
 def _brief(db: Db, name: str) -> Overview:

@@ -15,8 +15,8 @@ def is_mail(card: Card) -> bool:
 
 
 def local_only(db: Db, ids: tuple[str, ...]) -> bool:
-    found = [*records.many(db, filter(IdKind.RECORD.owns, ids)).values()]
-    return any(one.local_only for one in (*found, *claims.many(db, filter(IdKind.CLAIM.owns, ids)).values()))
+    marks = [record.local_only for record in records.many(db, filter(IdKind.RECORD.owns, ids)).values()]
+    return any(marks) or any(claim.local_only for claim in claims.many(db, filter(IdKind.CLAIM.owns, ids)).values())
 
 
 def add(db: Db, card: Card, text: str, author: str, evidence: list[str]) -> None:

@@ -83,6 +83,7 @@ class Jobs:
             lines = [f"The hypothesis: {claim_item(hypothesis, '').text}"]
             lines += [f"Before the user revised it: {claim_item(claim, '').text}" for claim in earlier]
             lines += [f"{relation}: {claim_item(claim, '').text}" for relation, claim in signals]
+            shape: type[shapes.Plan | shapes.Revision]
             if turned_against(hypothesis) or earlier:
                 key, name, shape = f"revise {ids if turned_against(hypothesis) else ids[0]}", "revise", shapes.Revision
             elif hypothesis.voice is Voice.USER and not any(t.hypothesis == hypothesis.id for t in frontier.tasks):

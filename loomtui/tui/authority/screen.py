@@ -123,7 +123,8 @@ class AuthorityScreen(Page):
         if not (level := await self.app.push_screen_wait(Choose(what, levels, current=grant.level))):
             return
         warning = Confirm("Go ahead unasked?", f"{what} will go out after the undo window, whoever proposes it.")
-        if level != Level.AUTO or not outbound or await self.app.push_screen_wait(warning):
+        sure = await self.app.push_screen_wait(warning) if level == Level.AUTO and outbound else True
+        if sure:
             await self._authority.set_level(grant.kind, Level(level), grant.target, channel=_APP)
             await self._reload(f"level {grant.kind} {grant.target}")
 

@@ -35,7 +35,7 @@ def blocks(card: Card, choice: int | None, evidence: Sequence[Evidence], now: da
     """What decides comes first, since a low pane shows only the top. With `full`, evidence is quoted at length."""
     return [
         *_state(card, full=full),
-        Block(shown(card.why), "Why"),
+        *([Block(shown(card.why), "Why")] if card.why else []),
         *_action(card, choice),
         *evidence_blocks(evidence, now, full=full),
     ]

@@ -147,5 +147,6 @@ class GoalsScreen(Page):
             under = [parent.id, parent.hypothesis] if isinstance(parent, Task) else [parent.id] if parent else []
             await self._reload((await self._frontier.add_task(text, under=filter(None, under))).id)
         else:
-            id = await self._frontier.add_under(node and node.goal, text, hypothesis=what == "hypothesis")
-            await self._reload(id if what == "hypothesis" else node and node.goal)
+            above = node.goal if node else None
+            id = await self._frontier.add_under(above, text, hypothesis=what == "hypothesis")
+            await self._reload(id if what == "hypothesis" else above)

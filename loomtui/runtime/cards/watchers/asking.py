@@ -8,9 +8,9 @@ _LINK = re.compile(r"(?:\b[a-z]{2,10}://|\bwww\.|\bmailto:)[^\s<>]*[^\s<>?.,!)]"
 _QUOTED = re.compile(r"“[^”\n]{1,300}”|\"[^\"\n]{1,300}\"|„[^“\n]{1,300}“|«[^»\n]{1,300}»|「[^」\n]{1,300}」")
 # A Latin question mark inside a word is part of an address, or a character that was lost on the way.
 _END = re.compile(
-    r"[?!.]{1,9}(?![\w=&%])|[？؟;‽⁇፧。！]|(?<=[\u0370-\u03ff]);|\n[ \t]*\n|\n(?=[ \t]*(?:[-*•]|\d+[.)]) )"
+    r"[?!.]{1,9}(?![\w=&%])|[？؟\u037e‽⁇፧。！]|(?<=[\u0370-\u03ff]);|\n[ \t]*\n|\n(?=[ \t]*(?:[-*•]|\d+[.)]) )"
 )
-_QUESTION = re.compile(r"[?？؟;‽⁇፧;][?!]*$|՞")
+_QUESTION = re.compile(r"(?:[?？؟\u037e‽⁇፧]|(?<=[\u0370-\u03ff]);)[?!]*$|՞")
 _SIGNATURE = re.compile(r"(?:--|—|_{5,})\s*|(?:sent from my|get outlook for) .*", re.IGNORECASE)
 _SIGN_OFF = re.compile(
     r"(?:(?:all the |best |kind |warm |many )?(?:best|regards|wishes|thanks)|thank you|cheers|sincerely|yours"

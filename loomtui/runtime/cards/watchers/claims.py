@@ -7,7 +7,7 @@ from pathlib import PurePath
 from loomtui.domain.actions import Action
 from loomtui.domain.cards import Card, Choice, Proposal, is_overdue
 from loomtui.domain.claims import Basis, Claim, Kind, Relation, Status
-from loomtui.domain.records import Voice
+from loomtui.domain.records import Record, Voice
 from loomtui.domain.text import count, one_line
 from loomtui.domain.times import day, moment
 from loomtui.runtime.cards.watchers.watcher import Scope
@@ -117,7 +117,7 @@ def proposed(db: Db, scope: Scope, open: list[Card]) -> Iterator[Proposal]:
             plans.setdefault(tested.id, []).append(claim)
             continue
         source = next(iter(records.many(db, [quote.record for quote in claim.sources]).values()), None)
-        origin = source and ((source.mail and source.mail.sender) or source.author or PurePath(source.source).name)
+        origin = _origin(source) if source else None
         yield Proposal(
             type="proposal",
             cause=f"proposal {claim.id}",
@@ -173,6 +173,10 @@ def dates(db: Db, scope: Scope, open: list[Card]) -> Iterator[Proposal]:
             due=claim.due,
             goal=watching.goal_served(db, [claim.id]),
         )
+
+
+def _origin(record: Record) -> str:
+    return record.mail.sender if record.mail else record.author or PurePath(record.source).name
 
 
 def _choice(label: str, ruling: str, claim: Claim) -> Choice:

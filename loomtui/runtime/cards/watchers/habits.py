@@ -71,7 +71,7 @@ def _skipped_senders(db: Db, ruled: list[Card]) -> Iterator[Proposal]:
 
 
 def _route(action: Action | None) -> str | None:
-    return action and f"{action.kind} {action.target} {action.connector}"
+    return f"{action.kind} {action.target} {action.connector}" if action else None
 
 
 def _routine_approvals(db: Db, scope: Scope, ruled: list[Card]) -> Iterator[Proposal]:
@@ -150,7 +150,7 @@ def _corrected_guesses(db: Db, scope: Scope, corrected: list[Claim]) -> Iterator
 
     name = scope.config.chat.strategy
     if source := with_slot(scope.paths.strategies, name, "caution", _CAUTION):
-        turns = sum(run.trigger in ("chat", "turn") for run in runs.since(db, guesses[0].learned))
+        turns = sum(run.trigger == "chat" for run in runs.since(db, guesses[0].learned))
         yield _improvement(
             f"Have the strategy {name} warn against guessing",
             f"You corrected or revoked {len(guesses)} of a model's inferences. This adds one slot: “{_CAUTION}”",

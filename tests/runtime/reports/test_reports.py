@@ -1,0 +1,47 @@
+from markdown_it import MarkdownIt
+
+from tests.support.loop import advance, reply_card, say
+
+
+def lines(overview, name):
+    return [line.text for part in overview.parts if part.name == name for line in part.lines]
+
+
+async def test_resume_tells_the_five_things(loom):
+    goal = await loom.runtime.frontier.add_goal("Win pilots", success=["three paid"])
+    await loom.runtime.frontier.add_task("Call Ana", under=[goal.id], why="she asked for a demo")
+    await say(loom, "Charge 40 euros", kind="decision")
+    await say(loom, "Launch on 12 March", kind="decision", about="launch/date")
+    advance(loom, days=20)
+    await say(loom, "Launch on 9 April", kind="decision", about="launch/date")
+    await reply_card(loom)
+    resume = await loom.runtime.resume.build(since=loom.settings.clock.now())
+    assert lines(resume, "goals") == ["Win pilots. Success: three paid."]
+    assert lines(resume, "changed") == ["Launch on 9 April (superseded: “Launch on 12 March” [c4])"]
+    assert [line.split(" (")[0] for line in lines(resume, "holds")] == ["Launch on 9 April", "Charge 40 euros"]
+    assert lines(resume, "next") == ["Call Ana. Why: she asked for a demo"]
+    assert lines(resume, "waiting") == ["P2 reply: Contract"]
+
+
+async def test_it_greets_after_an_absence_and_never_with_nothing(loom):
+    greeting = loom.runtime.resume.greeting
+    assert await greeting() is None
+    await say(loom, "Win pilots", kind="goal")
+    advance(loom, hours=1)
+    assert await greeting() is None
+    advance(loom, days=7)
+    assert "Win pilots" in (await greeting()).text
+
+
+async def test_remembered_text_is_not_markdown(loom):
+    await say(loom, "# See ![x](https://example.com/x) and <b>*this*</b> [c1](https://example.com)", kind="goal")
+    html = MarkdownIt().render((await loom.runtime.resume.build()).text)
+    assert not any(tag in html for tag in ("<img", "<a", "<b>", "<em>", "<h1"))
+
+
+async def test_a_goal_alone_is_no_news(loom):
+    await say(loom, "Win pilots", kind="goal")
+    for name in ("morning", "evening", "weekly"):
+        assert (await loom.runtime.briefs.run(name)).text == ""
+    await loom.cards.skip((await reply_card(loom)).id)
+    assert lines(await loom.runtime.briefs.run("evening"), "ruled") == ["skipped: Contract"]
