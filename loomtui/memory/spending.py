@@ -79,7 +79,7 @@ class Spending:
     async def speaker(self) -> "CappedModel | None":
         """The background model under the cap, for a caller that itself keeps local-only material from a remote one."""
         model = await self.model()
-        return model and CappedModel(model, self._settings, self._store)
+        return CappedModel(model, self._settings, self._store) if model else None
 
     async def _answer(self, model: Model) -> bool | None:
         answer: bool | None = (await self._store.read(meta.get, _CONSENT, {})).get(_recipient(model))

@@ -149,10 +149,10 @@ class Ranking:
     def _plausible(self, rows: Rows, signals: dict[str, Values]) -> Mask:
         """Whether each has anything to do with the query, once something has. "Thanks!" next to a match has not."""
         known = self._meaning.known[rows]
-        itself = (known & (signals["meaning"] >= _FAINT)) | (signals["words"] > 0) | (signals["date"] > 0.3)
+        itself = (known & (signals["meaning"] >= _FAINT + _CLEARLY)) | (signals["words"] > 0) | (signals["date"] > 0.3)
         beside = (known & (signals["meaning_nearby"] >= _FAINT)) | (signals["words_nearby"] > 0)
         says_something = (signals["substance"] > math.log(1 / 4)) | (signals["answers"] > 0) | (signals["person"] > 0)
-        plausible: Mask = itself | (beside & says_something)
+        plausible: Mask = self._related(rows, 0) | itself | (beside & says_something)
         return plausible
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from loomtui.domain.records import Hit, Layer
 from loomtui.memory.recall.query import content_words
-from loomtui.store import vectors
+from loomtui.store import search, vectors
 from loomtui.store.db import Db
 from loomtui.store.index import item_of
 
@@ -34,11 +34,18 @@ class Revisions:
         self._db = db
         self._baseline = baseline
         self._matched = {hit.id: matched(hit) for hit in hits}
+        seen = search.glimpses(db, [item_of(hit.id) for hit in hits])
+        # A question, a retelling or something known to be outdated gives no new value.
+        self._stating = {
+            hit.id
+            for hit in hits
+            if not (hit.outdated or seen[item_of(hit.id)].generated or hit.text.rstrip().endswith("?"))
+        }
         self._words = {hit.id: content_words(hit.text[:_OPENING]) for hit in hits}
         self._values = {hit.id: {value.lower() for value in _VALUE.findall(hit.text[:_OPENING])} for hit in hits}
 
     def revises(self, later: Hit, earlier: Hit) -> bool:
-        if not (later.time and earlier.time and later.time > earlier.time) or not _states(later):
+        if not (later.time and earlier.time and later.time > earlier.time) or later.id not in self._stating:
             return False
         if earlier.layer is Layer.INTERPRETATION and not earlier.outdated:
             return False  # Only the ledger says when a claim stops holding.
@@ -58,8 +65,3 @@ class Revisions:
         cosine = vectors.cosine_between(self._db, item_of(later.id), item_of(earlier.id)) or 0
         closeness = (cosine - self._baseline) / (1 - self._baseline)
         return closeness >= (_ALIKE if other_values and new_values else _VERY_ALIKE)
-
-
-def _states(hit: Hit) -> bool:
-    """A question, a retelling or something known to be outdated gives no new value."""
-    return not (hit.outdated or hit.layer is Layer.SUMMARIES or hit.kind == "turn" or hit.text.rstrip().endswith("?"))
