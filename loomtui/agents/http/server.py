@@ -70,14 +70,18 @@ async def serving(loom: Loom, host: str, port: int) -> AsyncIterator[str]:
         Guard(api, loom, host), lifespan="off", ws="none", log_level="critical", timeout_graceful_shutdown=1
     )
     server = _Server(config)
-    with _listener(host, port) as listener:
+
+    async def serve(listener: socket.socket) -> None:
         async with tools.session_manager.run():
-            running = asyncio.create_task(server.serve([listener]))
-            try:
-                yield f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
-            finally:
-                server.should_exit = True
-                await running
+            await server.serve([listener])
+
+    with _listener(host, port) as listener:
+        running = asyncio.create_task(serve(listener))
+        try:
+            yield f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+        finally:
+            server.should_exit = True
+            await running
 
 
 def _listener(host: str, port: int) -> socket.socket:

@@ -1,0 +1,1 @@
+"""The fictional sample behind `loomtui demo`."""
