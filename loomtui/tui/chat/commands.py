@@ -1,0 +1,198 @@
+"""Slash commands. A function with `@command` is one, with its line in the completions and in /help."""
+
+import asyncio
+import os
+from collections.abc import Awaitable, Callable, Iterable
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from loomtui.domain.claims import Kind, Statement
+from loomtui.domain.errors import BadInput
+from loomtui.domain.records import Voice
+from loomtui.domain.text import one_line
+from loomtui.loom import Loom
+from loomtui.settings.paths import write_private
+from loomtui.tui.widgets.dialogs import Ask, Choose
+from loomtui.tui.widgets.messages import FilesRequested
+
+if TYPE_CHECKING:
+    from loomtui.tui.chat.pane import ChatPane
+
+Run = Callable[["ChatPane", str], Awaitable[None]]
+Values = Callable[[Loom, str], Iterable[str]]
+
+
+@dataclass(frozen=True, slots=True)
+class Command:
+    argument: str
+    help: str
+    run: Run
+    values: Values | None
+
+
+COMMANDS: dict[str, Command] = {}
+
+
+def command(name: str, argument: str = "", values: Values | None = None) -> Callable[[Run], Run]:
+    def register(run: Run) -> Run:
+        COMMANDS[name] = Command(argument, run.__doc__ or "", run, values)
+        return run
+
+    return register
+
+
+def is_command(text: str) -> bool:
+    """A path such as /etc/hosts opens an ordinary message."""
+    return text.startswith("/") and text[1:40].partition(" ")[0].strip().isalpha()
+
+
+def completions(loom: Loom, text: str) -> list[tuple[str, str, str]]:
+    """What `text` could become, each with a label and its help."""
+    if not text.startswith("/") or "\n" in text or len(text) > 500:
+        return []
+    name, space, typed = text[1:].partition(" ")
+    if not space:
+        found = {key: known for key, known in COMMANDS.items() if key.startswith(name)}
+        return [(f"/{key}{' ' * bool(c.argument)}", f"/{key} {c.argument}", c.help) for key, c in found.items()]
+    values = COMMANDS[name].values if name in COMMANDS else None
+    found_values = values(loom, typed) if values else ()
+    return [(f"/{name} {value}", value, "") for value in found_values if value.startswith(typed) and value != typed]
+
+
+async def run(pane: "ChatPane", text: str) -> None:
+    name, argument = [*text[1:].split(maxsplit=1), ""][:2]
+    if name not in COMMANDS:
+        raise BadInput(f"There is no command /{name}. /help lists them.")
+    if COMMANDS[name].argument.isupper() and "[" not in COMMANDS[name].argument and not argument.strip():
+        raise BadInput(f"Write it as /{name} {COMMANDS[name].argument}.")
+    await COMMANDS[name].run(pane, argument.strip())
+
+
+def _paths(loom: Loom, typed: str) -> list[str]:
+    folder, slash, start = typed.rpartition("/")
+    try:
+        with os.scandir(Path(folder + slash or ".").expanduser()) as entries:
+            found = [one for one in islice(entries, 5000) if one.name.startswith(start)]
+            names = [one.name + "/" * one.is_dir() for one in found if start or not one.name.startswith(".")]
+    except (OSError, ValueError, RuntimeError):
+        return []
+    return sorted(folder + slash + name for name in names)
+
+
+def _path(typed: str) -> Path:
+    return Path(os.path.expanduser(typed.strip("'\"")))  # noqa: PTH111 (pathlib raises for an unknown user)
+
+
+def _models(loom: Loom, typed: str) -> list[str]:
+    config = loom.settings.config
+    return [*(model.name for model in (config.model, config.curation.model) if model), "none", "default"]
+
+
+@command("remember", "TEXT", lambda loom, typed: [f"{kind}: " for kind in loom.memory.claims.kinds])
+async def _remember(pane: "ChatPane", text: str) -> None:
+    """State a claim. Open with goal:, decision: or task: for its kind"""
+    kind, colon, rest = text.partition(":")
+    if not (colon and kind.lower() in pane.loom.memory.claims.kinds):
+        kind, rest = Kind.NOTE, text
+    claim = await pane.loom.memory.claims.remember(Statement(text=rest, voice=Voice.USER, kind=kind))
+    await pane.transcript.note(f"Remembered as a {claim.kind}: [{claim.id}] {one_line(claim.text)}")
+
+
+@command("add", "PATH", _paths)
+async def _add(pane: "ChatPane", typed: str) -> None:
+    """Read files or folders into memory"""
+    pane.post_message(FilesRequested(typed))
+
+
+@command("attach", "[PATH]", _paths)
+async def _attach(pane: "ChatPane", typed: str) -> None:
+    """Send a file or image with the next message; alone, drop them"""
+    pane.attach([*pane.attachments, await pane.loom.chat.attachment(_path(typed))] if typed else [])
+
+
+@command("resume")
+async def _resume(pane: "ChatPane", _: str) -> None:
+    """Your goal, what changed, what is next and what waits"""
+    await pane.transcript.note((await pane.loom.runtime.resume.build()).text)
+
+
+@command("new")
+async def _new(pane: "ChatPane", _: str) -> None:
+    """Start a conversation"""
+    await pane.switch_to((await pane.loom.chat.new()).id)
+
+
+@command("chats", "[WORDS]")
+async def _chats(pane: "ChatPane", words: str) -> None:
+    """Find and open a conversation"""
+    from loomtui.tui.chat.conversations import ConversationList
+
+    await pane.switch_to(await pane.app.push_screen_wait(ConversationList(pane.loom, words)) or pane.conversation.id)
+
+
+@command("strategy", "[NAME]", lambda loom, typed: loom.strategies.files.names())
+async def _strategy(pane: "ChatPane", name: str | None) -> None:
+    """Change this conversation's strategy"""
+    chat = pane.loom.chat
+    if not name:
+        found = await pane.loom.strategies.all()
+        choices = {one.name: f"{one.name}: {one.live.description.summary if one.live else 'broken'}" for one in found}
+        name = await pane.app.push_screen_wait(Choose("Strategy", choices, current=chat.strategy_of(pane.conversation)))
+    if name:
+        await chat.set_strategy(pane.conversation.id, name)
+
+
+@command("options")
+async def _options(pane: "ChatPane", _: str) -> None:
+    """Set the strategy's options for this conversation"""
+    from loomtui.tui.chat.options import OptionsForm
+
+    conversation = await pane.loom.chat.get(pane.conversation.id)
+    version = (await pane.loom.strategies.get(pane.loom.chat.strategy_of(conversation))).usable()
+    if not version.description.options:
+        raise BadInput(f"The strategy {version.name} has no options.")
+    if values := await pane.app.push_screen_wait(OptionsForm(version, conversation.options.get(version.name, {}))):
+        await pane.loom.chat.set_options(conversation.id, values)
+
+
+@command("model", "[NAME]", _models)
+async def _model(pane: "ChatPane", name: str | None) -> None:
+    """Change this conversation's model"""
+    note = "A litellm name such as ollama/qwen3, none for recall only, or default."
+    if name := name or await pane.app.push_screen_wait(Ask("Model", note, value=pane.conversation.model or "")):
+        await pane.loom.chat.set_model(pane.conversation.id, None if name == "default" else name)
+
+
+@command("preview", "[TEXT]")
+async def _preview(pane: "ChatPane", text: str) -> None:
+    """Show the next prompt without calling a model"""
+    from loomtui.tui.chat.inspector import Inspector
+
+    trace = await pane.loom.chat.preview(pane.conversation.id, text, pane.attachments)
+    await pane.app.push_screen(Inspector(pane.loom, trace, "Preview: nothing was sent"))
+
+
+@command("title", "TEXT")
+async def _title(pane: "ChatPane", text: str) -> None:
+    """Name this conversation"""
+    await pane.loom.chat.rename(pane.conversation.id, text)
+
+
+@command("export", "[PATH]", _paths)
+async def _export(pane: "ChatPane", typed: str) -> None:
+    """Save this conversation as Markdown"""
+    path = _path(typed or ".").absolute()
+    path = path / f"loomtui-{pane.conversation.id}.md" if path.is_dir() else path
+    if path.exists():
+        raise BadInput(f"{path} exists already. Give another name.")
+    await asyncio.to_thread(write_private, path, await pane.loom.chat.export(pane.conversation.id))
+    pane.notify(f"Saved {path}. It is not encrypted.")
+
+
+@command("help")
+async def _help(pane: "ChatPane", _: str) -> None:
+    """List these commands"""
+    lines = [f"- `{f'/{name} {known.argument}'.strip()}` {known.help}" for name, known in COMMANDS.items()]
+    await pane.transcript.note("\n".join(lines))

@@ -1,0 +1,41 @@
+"""The small texts around the composer."""
+
+from textual.content import Content
+
+from loomtui.domain.conversations import ChatMessage, Conversation
+from loomtui.loom import Loom
+from loomtui.tui.widgets.text import line
+
+WELCOME = """\
+Ask about anything in memory, and the answer cites its sources.
+
+- `/add PATH` reads notes, mail or documents
+- `/remember goal: …` states what you are after
+- `/` lists every command"""
+
+_COMPLETIONS = 7
+
+
+def facts_line(loom: Loom, conversation: Conversation, last: ChatMessage | None, doing: str, stop: str) -> Content:
+    if doing:
+        hint = f"{stop} goes to the card, and again stops" if doing.endswith("ruling") else f"{stop} stops"
+        return Content.assemble(line(f"● {doing}…", "$warning"), (f"  {hint}", "dim"))
+    configured = loom.settings.config.model
+    model = conversation.model or (configured.name if configured else "none")
+    facts = [loom.chat.strategy_of(conversation), "no model" if model == "none" else model]
+    if last and last.details.window:
+        facts.append(f"{last.details.prompt_tokens:,} / {last.details.window:,} tokens")
+    if conversation.cost:
+        facts.append(f"${conversation.cost:.3f}")
+    return line(" · ".join([*facts, conversation.title]), "dim")
+
+
+def completion_lines(found: list[tuple[str, str, str]], chosen: int) -> Content:
+    start = max(0, chosen - _COMPLETIONS + 1)
+    width = 19 if found[0][2] else None
+    return Content("\n").join(
+        Content.assemble(
+            "▸ " if index == chosen else "  ", line(label, "bold $primary" * (index == chosen), width), (help, "dim")
+        )
+        for index, (_, label, help) in enumerate(found[start : start + _COMPLETIONS], start)
+    )
