@@ -12,6 +12,15 @@ from loomtui.store.db import Db
 if TYPE_CHECKING:
     from loomtui.runtime.runtime import Runtime
 
+_TALLIES = {
+    "runs": "run",
+    "cards": "card.made",
+    "rulings": "ruling",
+    "actions": "action",
+    "failures": "action.failed",
+    "tokens": "tokens",
+}
+
 
 @dataclass(frozen=True, slots=True)
 class Day:
@@ -21,6 +30,8 @@ class Day:
     rulings: int
     actions: int
     failures: int
+    tokens: int  # in chat
+    cost: float
 
 
 class Activity:
@@ -47,9 +58,12 @@ def _days(db: Db, count: int) -> list[Day]:
     for time, event in watching.activity_since(db, first):
         if event not in ("run.tick", "run.upkeep", "run.failed", "run.stopped"):
             tally.update({(time.date(), event), (time.date(), event.partition(".")[0])})
-    columns = ("run", "card.made", "ruling", "action", "action.failed")
     dates = [first.date() + timedelta(days=offset) for offset in range(count)]
-    return [Day(day, *(tally[day, column] for column in columns)) for day in dates]
+    costs = dict.fromkeys(dates, 0.0)
+    for time, tokens, cost in watching.chat_spending_since(db, first):
+        tally[time.date(), "tokens"] += tokens
+        costs[time.date()] = costs.get(time.date(), 0) + cost
+    return [Day(day, cost=costs[day], **{name: tally[day, event] for name, event in _TALLIES.items()}) for day in dates]
 
 
 def describe(entry: AuditEntry) -> str:

@@ -133,9 +133,9 @@ def reply_from(db: Db, address: str, since: datetime) -> Record | None:
 
 
 def user_last_acted(db: Db, before: datetime) -> datetime | None:
-    """A job's chat turn follows straight on the job's own entry, and is no sign of the user."""
+    """By a ruling or a chat turn. A turn that follows straight on a job's entry is the job's."""
     found = db.value(
-        """SELECT time FROM audit a WHERE actor = 'user' AND time <= ?
+        """SELECT time FROM audit a WHERE actor = 'user' AND time <= ? AND (event GLOB 'ruling.*' OR event = 'run.chat')
            AND NOT EXISTS (SELECT 1 FROM audit WHERE id = a.id - 1 AND event = 'run.job') ORDER BY id DESC LIMIT 1""",
         before,
     )
@@ -146,3 +146,9 @@ def activity_since(db: Db, time: datetime) -> list[tuple[datetime, str]]:
     return [
         (db.time(float(at)), event) for at, event in db.stream("SELECT time, event FROM audit WHERE time >= ?", time)
     ]
+
+
+def chat_spending_since(db: Db, time: datetime) -> list[tuple[datetime, int, float]]:
+    """The tokens and dollars of each reply."""
+    rows = db.stream("SELECT time, tokens, cost FROM messages WHERE time >= ? AND model IS NOT NULL", time)
+    return [(db.time(float(at)), tokens, cost) for at, tokens, cost in rows]

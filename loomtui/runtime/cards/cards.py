@@ -179,9 +179,11 @@ class Cards:
         cause = f"{proposer}: {proposal.cause}"
         if cards.cause_known(db, cause):
             return cards.of_cause(db, cause)
-        proposal = replace(proposal, cause=cause, evidence=cited, goal=watching.goal_served(db, cited))
-        if not cited and filing.changes_core(proposal) and proposer != "loomtui":
+        if not cited and filing.changes_core(proposal) and proposer != filing.HOST:
             raise Refused("A change to goals, decisions or authority must name its evidence.")
+        # A claim that it would rule on is always shown, whatever the proposer chose to cite.
+        cited = tuple(dict.fromkeys((*claims.many(db, filing.claims_ruled_on(proposal)), *cited)))
+        proposal = replace(proposal, cause=cause, evidence=cited, goal=watching.goal_served(db, cited))
         return cards.get(db, filing.file(db, proposal, proposer, run))
 
 

@@ -12,6 +12,8 @@ from loomtui.runtime.actions.claims import subjects
 from loomtui.store import audit, cards, claims, rules, watching
 from loomtui.store.db import Db
 
+HOST = "loomtui"  # the proposer of cards that the loop itself raises
+
 
 def tidied(proposal: Proposal) -> Proposal:
     """With a cause, and with text that is safe to show."""
@@ -50,6 +52,11 @@ def file(db: Db, proposal: Proposal, proposer: str, run: str | None) -> str:
 
 def changes_core(proposal: Proposal) -> bool:
     return any(CLASSES[action.kind].effect is Effect.CORE for action in proposal.actions)
+
+
+def claims_ruled_on(proposal: Proposal) -> list[str]:
+    named = (id for action in proposal.actions if action.kind.startswith("claim.") for id in subjects(action))
+    return list(filter(IdKind.CLAIM.owns, named))
 
 
 def is_explicit(db: Db, proposal: Proposal) -> bool:

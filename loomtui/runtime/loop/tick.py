@@ -12,6 +12,7 @@ from loomtui.domain.errors import LoomError
 from loomtui.domain.progress import Report
 from loomtui.domain.runs import Run
 from loomtui.runtime import locks
+from loomtui.runtime.cards.filing import HOST
 from loomtui.runtime.gate import Decision
 from loomtui.runtime.loop import signals
 from loomtui.runtime.thinking import drafts
@@ -22,7 +23,6 @@ if TYPE_CHECKING:
 
 _RECORDS_CURATED = 64  # in one tick, so that a backlog never holds up the next
 _VECTORS = 2000
-_HOST = "loomtui"
 _CONSENT = "consent"
 
 
@@ -105,7 +105,7 @@ class Tick:
     async def _consent(self) -> None:
         runtime = self._runtime
         model = await runtime.memory.spending.unasked()
-        for card in await runtime.store.read(cards.of_proposer, _HOST):
+        for card in await runtime.store.read(cards.of_proposer, HOST):
             if card.type == _CONSENT and not (model and card.action and card.action.target == model.name):
                 await runtime.cards.withdraw(card.id, "it was answered, or the model changed")
         if model is None:
@@ -122,7 +122,7 @@ class Tick:
                 action=Action("setting.consent", model.name),
                 priority=1,
             )
-            await runtime.cards.propose(proposal, run=self._run, proposer=_HOST)
+            await runtime.cards.propose(proposal, run=self._run, proposer=HOST)
 
     async def _curation(self) -> None:
         curated = await self._runtime.memory.curation.run(self._report, _RECORDS_CURATED)

@@ -6,6 +6,7 @@ from datetime import datetime
 from loomtui.domain.cards import Card
 from loomtui.domain.claims import FALLEN, Basis, Change, Claim, Kind, Status
 from loomtui.domain.goals import TaskState, Tree
+from loomtui.domain.records import Voice
 from loomtui.domain.reports import Line, Part
 from loomtui.domain.text import count, one_line
 from loomtui.domain.times import day, moment
@@ -58,7 +59,8 @@ def _change(claim: Claim, happened: set[str], predecessor: Claim | None) -> tupl
     if claim.status in FALLEN - {Status.SUPERSEDED} and claim.status in happened and claim.kind in _STEERING:
         return 2, f"A {claim.kind} was revoked" if claim.status is Status.REVOKED else f"Expired: {text}"
     if claim.current and Change.ADDED in happened and claim.kind not in (Kind.GOAL, Kind.TASK):
-        return 4, f"New {'hypothesis' if claim.basis is Basis.HYPOTHESIS else claim.kind}: {text}"
+        said = "" if claim.voice is Voice.USER else f" from {one_line(claim.author or 'elsewhere', 40)}"
+        return 4, f"New {'hypothesis' if claim.basis is Basis.HYPOTHESIS else claim.kind}{said}: {text}"
     return None
 
 
@@ -81,7 +83,7 @@ def next_step(tree: Tree, waiting: Sequence[Card], now: datetime) -> Part:
     if waiting and (waiting[0].priority == 0 or not tree.next):
         why = one_line(waiting[0].why.partition("\n")[0], 200)
         lines.append(Line(f"Rule on “{one_line(waiting[0].title, 100)}”. Why: {why}", waiting[0].id))
-    if task := tree.next:
+    if (task := tree.next) and not (lines and task.id in waiting[0].evidence):
         reasons = [task.detail, f"it is due on {day(task.due, now)}" if task.due else "", task.why]
         why = one_line("; ".join(filter(None, reasons)), 240)
         lines.append(Line(f"{one_line(task.text, 160).rstrip('.')}. Why: {why}", task.id))

@@ -74,7 +74,7 @@ class AuditScreen(Page):
         spent, failures = await self.loom.memory.spending.today(), sum(one.failures for one in days)
 
         def history(name: str, values: list[int], note: str = "") -> Content:
-            return Content.assemble(line(name, "dim", 10), sparkline(values), f" {sum(values):,}", (note, "$error"))
+            return Content.assemble(line(name, "dim", 11), sparkline(values), f" {sum(values):,}", (note, "$error"))
 
         share = max(spent.cost / (cap.daily_dollars or 1), spent.tokens / (cap.daily_tokens or 1))
         used = f" ${spent.cost:.2f} of ${cap.daily_dollars:.2f}, {spent.tokens:,} tokens"
@@ -84,7 +84,8 @@ class AuditScreen(Page):
                 history("Cards", [one.cards for one in days]),
                 history("Rulings", [one.rulings for one in days]),
                 history("Actions", [one.actions for one in days], f", {failures} failed" if failures else ""),
-                Content.assemble(line("Spending", "dim", 10), bar(share, _DAYS), used, (" today", "dim")),
+                history("Chat", [one.tokens for one in days]) + f" tokens, ${sum(one.cost for one in days):.2f}",
+                Content.assemble(line("Background", "dim", 11), bar(share, _DAYS), used, (" today", "dim")),
             ]
         )
 

@@ -30,8 +30,8 @@ class Board(Pane):
     Board > #said { height: auto; max-height: 3; display: none; }
     Board.-empty > RowList { height: 1fr; max-height: 100%; }
     Board.-empty > Details, Board.-full > RowList, Board.-editing > RowList { display: none; }
-    Board.-editing > Details { height: auto; max-height: 40%; margin-bottom: 1; }
-    Board.-editing > DraftEditor { display: block; }
+    Board.-editing > Details { height: 45%; }
+    Board.-editing > DraftEditor { display: block; border-top: solid $primary !important; }
     """
 
     def __init__(self, loom: Loom) -> None:

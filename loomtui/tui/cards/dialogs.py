@@ -23,8 +23,8 @@ class _Picker(Dialog[tuple[str, str]]):
     """A line to type on, over a list that the arrow keys move in. It answers with both."""
 
     BINDINGS = [
-        Binding("enter", "answer", "OK", id="dialog.ok", priority=True),
-        Binding("down,tab", "move(1)", "Next", key_display="↑↓", id="dialog.next", priority=True),
+        Binding("enter", "answer", "Confirm", id="dialog.ok", priority=True),
+        Binding("down,tab", "move(1)", "Pick", key_display="↑↓", id="dialog.next", priority=True),
         Binding("up,shift+tab", "move(-1)", "Previous", show=False, id="dialog.previous", priority=True),
     ]
 

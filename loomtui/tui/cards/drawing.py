@@ -6,6 +6,7 @@ from datetime import datetime
 
 from textual.content import Content
 
+from loomtui.domain.actions import Action
 from loomtui.domain.authority import particulars, will
 from loomtui.domain.cards import WAITING, Card, Evidence
 from loomtui.domain.reports import Brief
@@ -33,10 +34,14 @@ def row(card: Card, width: int, now: datetime, *, marked: bool = False) -> Conte
 
 def blocks(card: Card, choice: int | None, evidence: Sequence[Evidence], now: datetime, *, full: bool) -> list[Block]:
     """What decides comes first, since a low pane shows only the top. With `full`, evidence is quoted at length."""
+    why, _, more = card.why.partition("\n")
+    action = card.choices[choice - 1].action if choice else card.action
     return [
         *_state(card, full=full),
-        *([Block(shown(card.why), "Why")] if card.why else []),
-        *_action(card, choice),
+        *([Block(shown(why, limit=_WHOLE if full else 300), "Why")] if why else []),
+        *_will(card, choice, action),
+        *([Block(shown(more), "Detail")] if more else []),
+        *_payload(card, action),
         *evidence_blocks(evidence, now, full=full),
     ]
 
@@ -67,12 +72,14 @@ def _state(card: Card, *, full: bool) -> Iterator[Block]:
         yield Block(shown(card.note), card.status.capitalize())
 
 
-def _action(card: Card, choice: int | None) -> Iterator[Block]:
-    action = card.choices[choice - 1].action if choice else card.action
+def _will(card: Card, choice: int | None, action: Action | None) -> Iterator[Block]:
     for number, option in enumerate(card.choices, 1):
         sign, style = ("● ", "bold") if number == choice else ("○ ", "dim")
         yield Block(Content.styled(sign, style) + line(option.label, style), "Choose" if number == 1 else " ", indent=2)
     yield Block(shown(will(action) if choice else card.will, "$primary"), "Will" if card.open else "Action")
+
+
+def _payload(card: Card, action: Action | None) -> Iterator[Block]:
     for name, value in particulars(action):
         yield Block(shown(value, limit=_WHOLE), one_line(name, 9).capitalize())
     if action and "body" in action.payload:

@@ -26,6 +26,7 @@ class DraftEditor(TextArea):
     def __init__(self) -> None:
         super().__init__(compact=True, highlight_cursor_line=False)
         self.cursor_blink = False
+        self.border_title = "Your draft"
 
     def action_finish(self, save: bool) -> None:
         self.post_message(self.Finished(self.text, save))

@@ -16,7 +16,7 @@ from loomtui.domain.times import moment
 from loomtui.loom import Loom
 from loomtui.tui.cards.board import Board
 from loomtui.tui.cards.dialogs import Later, Reason, snooze_time
-from loomtui.tui.cards.drawing import STANDINGS
+from loomtui.tui.cards.drawing import STANDINGS, evidence_blocks
 from loomtui.tui.cards.editor import DraftEditor
 from loomtui.tui.widgets.dialogs import Choose, Confirm
 from loomtui.tui.widgets.keys import key_for
@@ -159,6 +159,7 @@ class CardsPane(Board):
             self.editor.text = inert(self._unsaved.pop(card.id, card.draft or ""))
             self.editor.move_cursor((2, 0) if self.editor.text.count("\n") > 2 else self.editor.document.end)
             self.add_class("-editing")
+            self.details.show(list(evidence_blocks(self.evidence_of(card), self.loom.settings.clock.now(), full=True)))
             self.say("")
             self.enter()
             if outside:

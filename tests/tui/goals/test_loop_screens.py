@@ -52,7 +52,7 @@ async def test_the_audit_log_is_checked_filtered_and_leads_to_its_card(loom):
     await loom.cards.skip((await reply_card(loom)).id)
     async with running(loom, NARROW) as app:
         app.app.main.action_place("audit")
-        await app.sees("The chain is whole", "card.made", "Spending")
+        await app.sees("The chain is whole", "card.made", "Background")
         await app.press("f", "2")
         await app.no_longer_sees("card.made")
         await app.press("enter")
