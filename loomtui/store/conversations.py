@@ -57,7 +57,7 @@ def add(db: Db, strategy: str | None, model: str | None) -> Conversation:
     return get(db, IdKind.CONVERSATION.of(number))
 
 
-def update(db: Db, id: str, **columns: object) -> Conversation:
+def update(db: Db, id: str, /, **columns: object) -> Conversation:
     db.update("conversations", _number(id), **columns)
     return get(db, id)
 

@@ -49,7 +49,7 @@ def branch(db: Db, conversation: str, start: int, stop: int) -> list[ChatMessage
     return _select(db, where, _thread(conversation), start, stop)
 
 
-def add(db: Db, conversation: str, depth: int, role: str, text: str, **columns: object) -> str:
+def add(db: Db, conversation: str, depth: int, role: str, text: str, /, **columns: object) -> str:
     """Whatever the current branch had from `depth` on becomes another branch."""
     thread = _thread(conversation)
     _hide_from(db, thread, depth)

@@ -75,7 +75,7 @@ def cited(found: Hit | Claim | Record) -> str:
         standing = None if found.status == "active" else found.status.upper()
         facts = [found.kind, found.basis, standing, rivals, found.author, f"{found.valid_from:%Y-%m-%d}"]
     else:
-        facts = [found.title, found.place, found.author, found.time and f"{found.time:%Y-%m-%d}"]
+        facts = [found.title, found.place, found.author, f"{found.time:%Y-%m-%d}" if found.time else None]
     if isinstance(found, Hit):
         replaced = f"OUTDATED, see {found.replaced_by}" if found.replaced_by else "OUTDATED"
         standing = None if found.status in (None, "active") else str(found.status).upper()

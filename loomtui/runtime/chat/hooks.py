@@ -34,7 +34,8 @@ async def judge(runtime: "Runtime", run: Run, signals: Sequence[Signal]) -> list
         shown = [signal for signal in signals if not (signal.local_only and scope.remote)]
         scope.given(signal.id for signal in shown)
         for start in range(0, len(shown), _BATCH):
-            proposals += await session.call(Strategy.judge, shown[start : start + _BATCH]) or []
+            proposed = await session.call(Strategy.judge, shown[start : start + _BATCH])
+            proposals += proposed or []
     return proposals[:_MOST_PROPOSALS]
 
 

@@ -33,7 +33,7 @@ async def answer(scope: Scope, services: Services, question: str) -> tuple[str, 
     if not holding and not passages:
         parts.append("Nothing in memory matches. Add files with `/add PATH` or `loomtui ingest PATH`.")
     if note := await scope.runtime.memory.recall.note():
-        scope.trace.log(note)
+        parts.append(f"*{one_line(note)}*")
     cited = [*holding, *(hit.id for hit in passages)]
     scope.given(cited)
     return "\n\n".join(parts), cited

@@ -36,6 +36,7 @@ Size = Annotated[int, Meta(ge=0, le=10**9)]
 NOT_CALLED = "[No model is called in a preview.]"
 _MOST_WRITES = 50
 _MOST_RECALLED = 300
+_SCORED = 24
 _PAGE = 50
 _SERVED: dict[str, Callable[..., Any]] = {}
 
@@ -144,8 +145,10 @@ class Services:
         context = await self._runtime.context.build(task, tokens, remote=self._scope.remote)
         trace = self._scope.trace
         trace.recall_seconds += time.monotonic() - began
+        # The context keeps no scores and counts no access, so the search behind it is run for both.
+        scores = {hit.id: hit.score for hit in await self._search(task, _SCORED)}
         items = [item for section in context.sections for item in section.items]
-        self._recalled([Recalled(item.id, one_line(item.text), None, item.reason) for item in items if item.id])
+        self._recalled([Recalled(i.id, one_line(i.text), scores.get(i.id), i.reason) for i in items if i.id])
         trace.left_out = [Recalled(left.id or left.section, "", why=left.reason) for left in context.left_out[:100]]
         return context
 

@@ -37,7 +37,7 @@ class Call:
     request: str
     result: str
     seconds: float
-    usage: Usage = Usage()
+    usage: Usage = field(default_factory=Usage)
 
 
 @dataclass(slots=True, kw_only=True)

@@ -79,7 +79,7 @@ def failure(error: BaseException, file: str) -> Failed:
         return Failed(f"{type(error).__name__}: {error.msg}", error.lineno or 1)
     lines = [line for frame, line in traceback.walk_tb(error.__traceback__) if frame.f_code.co_filename == file]
     detail = "it needs more memory than [sandbox] memory_mb allows" if isinstance(error, MemoryError) else str(error)
-    if isinstance(error, ModuleNotFoundError):
+    if isinstance(error, ModuleNotFoundError) or (isinstance(error, PermissionError) and "-packages/" in detail):
         detail += "; a strategy can import the standard library and loomtui.strategy"
     message = f"{type(error).__name__}: {detail}" if detail else type(error).__name__
     return Failed(storable(message[:1000]), lines[-1] if lines else None)

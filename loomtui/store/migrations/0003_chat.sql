@@ -74,6 +74,18 @@ CREATE TRIGGER records_leave_messages AFTER DELETE ON records BEGIN
     UPDATE messages SET text = '[forgotten]', record = NULL WHERE record = old.id;
 END;
 
+-- A reply may retell a source without citing it. Once that source is local-only, the reply leaves recall.
+CREATE TRIGGER sources_withdraw_replies AFTER UPDATE OF local_only ON sources WHEN new.local_only > old.local_only BEGIN
+    UPDATE records SET retired = 1 WHERE id IN (
+        SELECT m.record FROM messages m, json_each(m.uses) used
+        WHERE m.record IS NOT NULL AND m.time >= (SELECT min(learned) FROM records WHERE source = new.id)
+            AND used.value IN (
+                SELECT id FROM records WHERE source = new.id
+                UNION ALL SELECT -claim FROM records r JOIN quotes q ON q.record = r.id WHERE r.source = new.id)
+    ) AND source != new.id;
+    DELETE FROM items WHERE changes() AND id IN (SELECT id FROM records WHERE kind = 'turn' AND retired);
+END;
+
 -- A summary in a strategy's state, or a later prompt, may hold a forgotten message in other words.
 CREATE TRIGGER messages_forgotten AFTER UPDATE OF text ON messages WHEN new.text = '[forgotten]' BEGIN
     UPDATE messages SET details = '{}' WHERE id = new.id;

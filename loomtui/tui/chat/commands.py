@@ -14,6 +14,7 @@ from loomtui.domain.records import Voice
 from loomtui.domain.text import one_line
 from loomtui.loom import Loom
 from loomtui.settings.paths import write_private
+from loomtui.tui.chat.lines import NOTHING_TO_RESUME
 from loomtui.tui.widgets.dialogs import Ask, Choose
 from loomtui.tui.widgets.messages import FilesRequested
 
@@ -97,7 +98,7 @@ async def _remember(pane: "ChatPane", text: str) -> None:
     if not (colon and kind.lower() in pane.loom.memory.claims.kinds):
         kind, rest = Kind.NOTE, text
     claim = await pane.loom.memory.claims.remember(Statement(text=rest, voice=Voice.USER, kind=kind))
-    await pane.transcript.note(f"Remembered as a {claim.kind}: [{claim.id}] {one_line(claim.text)}")
+    await pane.transcript.note(f"Remembered ({claim.kind}): [{claim.id}] {one_line(claim.text)}")
 
 
 @command("add", "PATH", _paths)
@@ -115,7 +116,7 @@ async def _attach(pane: "ChatPane", typed: str) -> None:
 @command("resume")
 async def _resume(pane: "ChatPane", _: str) -> None:
     """Your goal, what changed, what is next and what waits"""
-    await pane.transcript.note((await pane.loom.runtime.resume.build()).text)
+    await pane.transcript.note((await pane.loom.runtime.resume.build()).text or NOTHING_TO_RESUME)
 
 
 @command("new")
@@ -129,7 +130,8 @@ async def _chats(pane: "ChatPane", words: str) -> None:
     """Find and open a conversation"""
     from loomtui.tui.chat.conversations import ConversationList
 
-    await pane.switch_to(await pane.app.push_screen_wait(ConversationList(pane.loom, words)) or pane.conversation.id)
+    if chosen := await pane.app.push_screen_wait(ConversationList(pane.loom, words)):
+        await pane.switch_to(chosen)
 
 
 @command("strategy", "[NAME]", lambda loom, typed: loom.strategies.files.names())

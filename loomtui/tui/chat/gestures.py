@@ -6,10 +6,10 @@ from loomtui.domain.cards import WAITING, Card
 from loomtui.domain.conversations import ChatMessage, cited_in
 from loomtui.domain.errors import BadInput
 from loomtui.domain.text import count, inert, one_line
-from loomtui.domain.times import parse_time
+from loomtui.tui.cards.dialogs import Later, snooze_time
 from loomtui.tui.chat.message import MessageView, Note
 from loomtui.tui.chat.prose import code_blocks
-from loomtui.tui.widgets.dialogs import Ask, Choose
+from loomtui.tui.widgets.dialogs import Choose
 from loomtui.tui.widgets.editor import edit_outside
 from loomtui.tui.widgets.messages import ItemRequested
 
@@ -76,7 +76,5 @@ async def _rule(pane: "ChatPane", card: Card, ruling: str) -> None:
         await cards.undo(card.id, channel="app")
     elif ruling == "edit":
         await cards.edit(card.id, edit_outside(pane.app, card.draft or ""), channel="app")
-    else:
-        question = Ask("Later: until when?", value="tomorrow", check=lambda typed: parse_time(typed, clock.now()))
-        if typed := await pane.app.push_screen_wait(question):
-            await cards.later(card.id, parse_time(typed, clock.now()), channel="app")
+    elif answer := await pane.app.push_screen_wait(Later(one_line(card.title, 50), clock.now())):
+        await cards.later(card.id, snooze_time(answer[0] or answer[1], clock.now()), channel="app")

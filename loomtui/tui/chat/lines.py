@@ -13,6 +13,8 @@ Ask about anything in memory, and the answer cites its sources.
 - `/remember goal: …` states what you are after
 - `/` lists every command"""
 
+NOTHING_TO_RESUME = "There is nothing to resume yet. State a goal with `/remember goal: …`."
+
 _COMPLETIONS = 7
 
 

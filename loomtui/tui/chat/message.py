@@ -74,7 +74,7 @@ class MessageView(VerticalGroup):
     def show(self, message: ChatMessage, cards: Mapping[str, Card] | None = None) -> None:
         self.message = message
         if cards is not None:
-            self.cards = [cards[use.card] for use in message.details.tools if use.card in cards]
+            self.cards = [cards[use.card] for use in message.details.tools if use.card and use.card in cards]
         if not self.is_attached:
             return
         self._head.set(self._heading())

@@ -22,7 +22,7 @@ from loomtui.tui.chat.transcript import Transcript
 from loomtui.tui.widgets.keys import key_for
 from loomtui.tui.widgets.pane import Pane
 from loomtui.tui.widgets.text import line
-from loomtui.tui.widgets.work import attempt, follow
+from loomtui.tui.widgets.work import FOLLOWING, attempt, follow
 
 if TYPE_CHECKING:
     from loomtui.runtime.chat.turn import Update
@@ -86,6 +86,20 @@ class ChatPane(Pane):
         if greeting := await self.loom.runtime.resume.greeting():
             await self.transcript.note(greeting.text)
         self.ready.set()
+        attempt(self.transcript, self._watch_strategies(), only=FOLLOWING)
+
+    async def _watch_strategies(self) -> None:
+        """Loading each save at once warms its worker, and makes it the version that a broken save falls back on."""
+        strategies = self.loom.strategies
+        with suppress(LoomError):  # The next turn reports it.
+            await strategies.get(self.loom.chat.strategy_of(self.conversation))
+        async for names in strategies.files.changes():
+            for name in names & set(strategies.files.names()):
+                listing = await strategies.get(name)
+                if self.screen.is_active and (error := listing.error):
+                    self.notify(f"{name}.py, line {error.line}: {error.problem}", severity="error", timeout=10)
+                elif self.screen.is_active:
+                    self.notify(f"{listing.usable()} is live.", timeout=3)
 
     async def _open(self, conversation: Conversation) -> None:
         self.conversation, self._draft, self._editing = conversation, conversation.draft, None

@@ -53,12 +53,11 @@ class Prose(Markdown):
     Prose {
         padding: 0; margin: 0; background: transparent;
         MarkdownBlock { link-color: $primary; link-style: none; link-style-hover: underline; }
-        & > MarkdownBlock:last-child { margin-bottom: 0; }
+        & > MarkdownBlock { margin: 1 0 0 0; }
         & > MarkdownBlock:first-child { margin-top: 0; }
         MarkdownH1, MarkdownH2, MarkdownH3 {
-            margin: 0; content-align: left top; text-style: bold; color: $primary; background: transparent;
+            content-align: left top; text-style: bold; color: $primary; background: transparent;
         }
-        MarkdownFence { margin: 0 0 1 0; }
         MarkdownFence > Label { padding: 0 1; }
     }
     """

@@ -25,7 +25,7 @@ _MOST = 3 * PAGE
 
 
 class Transcript(VerticalScroll):
-    DEFAULT_CSS = "Transcript { height: 1fr; scrollbar-gutter: stable; }"
+    DEFAULT_CSS = "Transcript { height: 1fr; align-vertical: bottom; scrollbar-gutter: stable; }"
     BINDINGS = [
         Binding("a", "rule('approve')", "Approve", tooltip="Approve the card in this reply", id="chat.approve"),
         Binding("s", "rule('skip')", "Skip", tooltip="Skip the card in this reply", id="chat.skip"),
@@ -111,7 +111,7 @@ class Transcript(VerticalScroll):
         from loomtui.tui.chat.message import MessageView
 
         kept = {view.message.id: view for view in self.views}
-        views = [kept.pop(message.id, None) or MessageView(message) for message in messages]
+        views = [kept.pop(message.id) if message.id in kept else MessageView(message) for message in messages]
         first = next((index for index, view in enumerate(views) if view.is_attached), 0)
         self.views = views
         with self.app.batch_update():

@@ -118,7 +118,8 @@ class EditorScreen(Page):
     def action_close(self) -> None:
         async def close() -> None:
             question = Confirm("Leave without saving?", "What you changed since the last save will be lost.")
-            if self.code.text == self._saved or await self.app.push_screen_wait(question):
+            leave = True if self.code.text == self._saved else await self.app.push_screen_wait(question)
+            if leave:
                 self.dismiss()
 
         attempt(self, close())

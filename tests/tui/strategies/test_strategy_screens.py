@@ -1,0 +1,24 @@
+from tests.support.chat import ask, write_build
+from tests.support.pilot import NARROW, running
+
+
+async def test_write_break_mend_and_compare(loom):
+    await ask(loom, "Any news?")
+    async with running(loom, NARROW) as app:
+        await app.press("escape", "S")
+        await app.sees("rolling summary", "Sandbox: ")
+        await app.press("n", *"mine", "enter")
+        await app.sees("class Mine(Strategy)", "is live")
+        await app.press("(", "ctrl+s")
+        await app.sees("Line 1: SyntaxError", "stays live")
+        await app.press("home", "delete", "ctrl+s")
+        await app.sees("is live")
+
+        write_build(loom, "ctx.slot('a', 'From another terminal')")
+        await app.sees("From another terminal")
+        await app.press("escape")
+        await app.sees("Sandbox: ", "▸ mine")
+        await app.press("c")
+        await app.sees("as it was on")
+        await app.press("1")
+        await app.sees("Any news?", "+From another terminal", "-Answer briefly")
