@@ -6,7 +6,7 @@ from importlib.util import decode_source
 from pathlib import Path
 
 import loomtui
-from loomtui.domain.errors import BadInput, NotFound
+from loomtui.domain.errors import BadInput, LoomError, NotFound
 from loomtui.sandbox.errors import StrategyError
 from loomtui.settings.paths import make_private_folder, write_private
 
@@ -90,7 +90,10 @@ class Files:
         from watchfiles import awatch
 
         make_private_folder(self.folder)
-        async for batch in awatch(self.folder, debounce=100, step=40, recursive=False, watch_filter=None):
-            paths = {Path(path) for _, path in batch}
-            if names := {path.stem for path in paths if path.suffix == ".py" and _NAME.fullmatch(path.stem)}:
-                yield names
+        try:
+            async for batch in awatch(self.folder, debounce=100, step=40, recursive=False, watch_filter=None):
+                paths = {Path(path) for _, path in batch}
+                if names := {path.stem for path in paths if path.suffix == ".py" and _NAME.fullmatch(path.stem)}:
+                    yield names
+        except (OSError, RuntimeError) as error:
+            raise LoomError(f"Cannot watch {self.folder} ({error}). A save still counts at the next turn.") from None

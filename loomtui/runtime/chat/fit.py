@@ -85,7 +85,7 @@ def fit(
 
 def _share_out(fitting: "list[_Fitting]", budget: int, left: int) -> None:
     excess = sum(one.tokens for one in fitting) - left
-    lowest_first = sorted(fitting[::-1], key=lambda one: one.slot.priority)  # Of equals, the later goes first.
+    lowest_first = sorted(fitting, key=lambda one: -one.slot.priority)[::-1]  # Of equals, the later goes first.
     for spare_minimum in (True, False):
         for one in lowest_first:
             if excess <= 0:

@@ -3,15 +3,17 @@
 from pathlib import Path
 
 from loomtui.domain.claims import Claim
-from loomtui.domain.records import Hit, Layer, Record
+from loomtui.domain.records import Hit, Layer, Record, Voice
 from loomtui.domain.text import one_line
+from loomtui.memory.recall.excerpts import excerpt
 from loomtui.runtime.chat.scope import Scope
 from loomtui.runtime.chat.services import Services
-from loomtui.store import claims
+from loomtui.store import claims, records
 
 _HITS = 10
+_CLAIMS = 5
 _PASSAGES = 5
-_WIDTH = 360
+_WIDTH = 300
 
 
 async def answer(scope: Scope, services: Services, question: str) -> tuple[str, list[str]]:
@@ -20,16 +22,19 @@ async def answer(scope: Scope, services: Services, question: str) -> tuple[str, 
     named = [hit.replaced_by or hit.id for hit in hits if hit.replaced_by or hit.layer is Layer.INTERPRETATION]
     found = await scope.runtime.store.read(claims.many, named)
     found |= await scope.runtime.store.read(claims.many, [rival for claim in found.values() for rival in claim.rivals])
-    ranked = [found[id] for id in named if id in found]
+    ranked = [found[id] for id in named if id in found and found[id].current][:_CLAIMS]
     holding = {id: found[id] for claim in ranked for id in (claim.id, *claim.rivals) if found[id].current}
-    records = {hit.id: hit for hit in hits if hit.layer is not Layer.INTERPRETATION}
-    passages = sorted(records.values(), key=lambda hit: hit.outdated)[:_PASSAGES]
+    others = {hit.id: hit for hit in hits if hit.layer is not Layer.INTERPRETATION}
+    # What a model once replied is no evidence.
+    turns = await scope.runtime.store.read(records.many, [id for id, hit in others.items() if hit.kind == "turn"])
+    evidence = [hit for id, hit in others.items() if id not in turns or turns[id].voice is Voice.USER]
+    passages = sorted(evidence, key=lambda hit: hit.outdated)[:_PASSAGES]
 
     parts = ["*Recall only: no model is in use, so this is what memory holds.*"]
     if holding:
         parts += ["**What holds now**", "\n".join(map(_claim_line, holding.values()))]
     if passages:
-        parts += ["**Passages**", "\n".join(map(_passage_line, passages))]
+        parts += ["**Passages**", "\n".join(_passage_line(hit, question) for hit in passages)]
     if not holding and not passages:
         parts.append("Nothing in memory matches. Add files with `/add PATH` or `loomtui ingest PATH`.")
     if note := await scope.runtime.memory.recall.note():
@@ -45,7 +50,7 @@ def origin(found: Hit | Record | Claim) -> str:
         standing = "" if found.status == "active" else f", {found.status}"
         return f"{found.kind}, {found.basis}{standing}, {found.valid_from:%Y-%m-%d}"
     name = Path(found.source).name or found.source
-    facts = [found.title or name, found.place, found.author, found.time and f"{found.time:%Y-%m-%d}"]
+    facts = [found.title or name, found.place, found.author, f"{found.time:%Y-%m-%d}" if found.time else None]
     return ", ".join(dict.fromkeys(one_line(fact, 60) for fact in facts if fact))
 
 
@@ -53,6 +58,6 @@ def _claim_line(claim: Claim) -> str:
     return f"- [{claim.id}] {one_line(claim.text, _WIDTH)} ({origin(claim)})"
 
 
-def _passage_line(hit: Hit) -> str:
+def _passage_line(hit: Hit, question: str) -> str:
     outdated = "**Outdated.** " if hit.outdated else ""
-    return f"- [{hit.id}] {outdated}“{one_line(hit.text, _WIDTH)}” ({origin(hit)})"
+    return f"- [{hit.id}] {outdated}“{excerpt(hit.text, question, _WIDTH)}” ({origin(hit)})"

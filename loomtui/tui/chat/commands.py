@@ -14,7 +14,7 @@ from loomtui.domain.records import Voice
 from loomtui.domain.text import one_line
 from loomtui.loom import Loom
 from loomtui.settings.paths import write_private
-from loomtui.tui.chat.lines import NOTHING_TO_RESUME
+from loomtui.tui.chat.lines import NOTHING_TO_RESUME, Completion
 from loomtui.tui.widgets.dialogs import Ask, Choose
 from loomtui.tui.widgets.messages import FilesRequested
 
@@ -49,17 +49,20 @@ def is_command(text: str) -> bool:
     return text.startswith("/") and text[1:40].partition(" ")[0].strip().isalpha()
 
 
-def completions(loom: Loom, text: str) -> list[tuple[str, str, str]]:
-    """What `text` could become, each with a label and its help."""
+def completions(loom: Loom, text: str) -> list[Completion]:
     if not text.startswith("/") or "\n" in text or len(text) > 500:
         return []
     name, space, typed = text[1:].partition(" ")
     if not space:
         found = {key: known for key, known in COMMANDS.items() if key.startswith(name)}
-        return [(f"/{key}{' ' * bool(c.argument)}", f"/{key} {c.argument}", c.help) for key, c in found.items()]
+        return [
+            Completion(f"/{key}{' ' * bool(c.argument)}", f"/{key} {c.argument}", c.help) for key, c in found.items()
+        ]
     values = COMMANDS[name].values if name in COMMANDS else None
     found_values = values(loom, typed) if values else ()
-    return [(f"/{name} {value}", value, "") for value in found_values if value.startswith(typed) and value != typed]
+    return [
+        Completion(f"/{name} {value}", value) for value in found_values if value.startswith(typed) and value != typed
+    ]
 
 
 async def run(pane: "ChatPane", text: str) -> None:
@@ -93,7 +96,7 @@ def _models(loom: Loom, typed: str) -> list[str]:
 
 @command("remember", "TEXT", lambda loom, typed: [f"{kind}: " for kind in loom.memory.claims.kinds])
 async def _remember(pane: "ChatPane", text: str) -> None:
-    """State a claim. Open with goal:, decision: or task: for its kind"""
+    """State a claim; goal: or decision: gives its kind"""
     kind, colon, rest = text.partition(":")
     if not (colon and kind.lower() in pane.loom.memory.claims.kinds):
         kind, rest = Kind.NOTE, text
@@ -109,7 +112,7 @@ async def _add(pane: "ChatPane", typed: str) -> None:
 
 @command("attach", "[PATH]", _paths)
 async def _attach(pane: "ChatPane", typed: str) -> None:
-    """Send a file or image with the next message; alone, drop them"""
+    """Send a file or image along; alone, it drops them"""
     pane.attach([*pane.attachments, await pane.loom.chat.attachment(_path(typed))] if typed else [])
 
 

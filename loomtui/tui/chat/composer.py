@@ -1,16 +1,19 @@
 """Where the user types."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
-from textual import events
 from textual.binding import Binding
 from textual.message import Message
-from textual.widgets import TextArea
 
 from loomtui.domain.text import inert
+from loomtui.tui.chat.lines import Completion
+from loomtui.tui.chat.text_area import OrderedTextArea
+from loomtui.tui.widgets.editor import edit_outside
+from loomtui.tui.widgets.work import attempt
 
 
-class Composer(TextArea):
+class Composer(OrderedTextArea):
     DEFAULT_CSS = """
     Composer, Composer:focus {
         height: auto; max-height: 10; padding: 0 1; background: transparent; border: round $pane-border;
@@ -33,36 +36,32 @@ class Composer(TextArea):
     class Left(Message):
         """Up was pressed with nothing typed."""
 
-    def __init__(self) -> None:
-        super().__init__(placeholder="Ask, or type / for commands", highlight_cursor_line=False)
-        self.cursor_blink = False  # An idle app sends nothing to the terminal.
-        self.completions: list[str] = []
-        self.completion = 0
-
     class Stepped(Message):
         """Another completion is chosen."""
 
+    def __init__(self, suggest: Callable[[str], list[Completion]]) -> None:
+        super().__init__(placeholder="Ask, or type / for commands", highlight_cursor_line=False)
+        self.cursor_blink = False  # An idle app sends nothing to the terminal.
+        self.completion = 0  # the chosen one
+        self._suggest = suggest
+        self._suggested: tuple[str, list[Completion]] = "", []
+
+    @property
+    def completions(self) -> list[Completion]:
+        if self._suggested[0] != self.text:
+            self._suggested, self.completion = (self.text, self._suggest(self.text)), 0
+        return self._suggested[1]
+
     def put(self, text: str) -> None:
-        self.completions = []
         self.replace(inert(text), (0, 0), self.document.end)
         self.move_cursor(self.document.end)
-
-    async def _on_key(self, event: events.Key) -> None:
-        """Enter is taken here, in order with the letters around it. A binding would overtake them, or lag behind."""
-        active = self.screen.active_bindings.get(event.key) if event.key in ("enter", "ctrl+j") else None
-        if active and active.node is self:
-            event.prevent_default().stop()
-            await self.run_action(active.binding.action)
-
-    async def _on_paste(self, event: events.Paste) -> None:
-        event.text = inert(event.text)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         return action != "complete" or bool(self.completions)
 
     def action_submit(self) -> None:
         text = self.text
-        if self.completions and " " not in text and self.completions[self.completion].strip() != text:
+        if self.completions and " " not in text and self.completions[self.completion].text.strip() != text:
             self.action_complete()
         elif text.strip():
             self.put("")
@@ -72,7 +71,7 @@ class Composer(TextArea):
         self.insert("\n")
 
     def action_complete(self) -> None:
-        self.put(self.completions[self.completion])
+        self.put(self.completions[self.completion].text)
 
     def action_cursor_up(self, select: bool = False) -> None:
         if self.completions:
@@ -93,9 +92,6 @@ class Composer(TextArea):
         self.post_message(self.Stepped())
 
     def action_editor(self) -> None:
-        from loomtui.tui.widgets.editor import edit_outside
-        from loomtui.tui.widgets.work import attempt
-
         async def edit() -> None:
             self.put(edit_outside(self.app, self.text))
 

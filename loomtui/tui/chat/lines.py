@@ -1,5 +1,7 @@
 """The small texts around the composer."""
 
+from typing import NamedTuple
+
 from textual.content import Content
 
 from loomtui.domain.conversations import ChatMessage, Conversation
@@ -18,6 +20,12 @@ NOTHING_TO_RESUME = "There is nothing to resume yet. State a goal with `/remembe
 _COMPLETIONS = 7
 
 
+class Completion(NamedTuple):
+    text: str  # what the composer would then hold
+    label: str
+    help: str = ""
+
+
 def facts_line(loom: Loom, conversation: Conversation, last: ChatMessage | None, doing: str, stop: str) -> Content:
     if doing:
         hint = f"{stop} goes to the card, and again stops" if doing.endswith("ruling") else f"{stop} stops"
@@ -32,9 +40,9 @@ def facts_line(loom: Loom, conversation: Conversation, last: ChatMessage | None,
     return line(" · ".join([*facts, conversation.title]), "dim")
 
 
-def completion_lines(found: list[tuple[str, str, str]], chosen: int) -> Content:
+def completion_lines(found: list[Completion], chosen: int) -> Content:
     start = max(0, chosen - _COMPLETIONS + 1)
-    width = 19 if found[0][2] else None
+    width = 19 if found[0].help else None
     return Content("\n").join(
         Content.assemble(
             "▸ " if index == chosen else "  ", line(label, "bold $primary" * (index == chosen), width), (help, "dim")

@@ -39,8 +39,11 @@ class Note(VerticalGroup):
     DEFAULT_CSS = "Note { border-left: outer $secondary; padding-left: 1; margin-bottom: 1; }"
 
     def __init__(self, text: str) -> None:
-        super().__init__(Prose(text))
-        self.text = text
+        self.text, self._prose = text, Prose(text)
+        super().__init__(self._prose)
+
+    async def drawn(self) -> None:
+        await self._prose.drawn.wait()
 
 
 class MessageView(VerticalGroup):
@@ -49,7 +52,6 @@ class MessageView(VerticalGroup):
         border-left: blank; padding-left: 1; margin-bottom: 1;
         .card { border: round $warning; padding: 0 1; }
     }
-    Transcript:focus MessageView.-selected { border-left: outer $primary; }
     """
 
     def __init__(self, message: ChatMessage) -> None:
@@ -111,6 +113,8 @@ class MessageView(VerticalGroup):
         yield Content.assemble(_link(card.id), " ", line(card.title, "bold"), (f"  {card.standing}", "$warning"))
         if card.receipt:
             yield shown(card.receipt.detail, limit=600)
+        if card.pending and card.until:
+            yield Content.styled(f"Goes ahead at {card.until:%H:%M:%S}; {key_for(self, 'chat.undo')} undoes.", "dim")
         if card.status not in WAITING:
             return
         yield shown(card.draft) if card.draft else shown(card.why, "dim")

@@ -18,6 +18,7 @@ from loomtui.loom import Loom
 from loomtui.tui.chat import commands
 from loomtui.tui.chat.composer import Composer
 from loomtui.tui.chat.lines import WELCOME, completion_lines, facts_line
+from loomtui.tui.chat.saves import announce_saves
 from loomtui.tui.chat.transcript import Transcript
 from loomtui.tui.widgets.keys import key_for
 from loomtui.tui.widgets.pane import Pane
@@ -39,7 +40,7 @@ class ChatPane(Pane):
     ChatPane #completions { display: none; background: $surface; }
     """
     BINDINGS = [
-        Binding("escape", "escape", "Stop or browse", tooltip="Stop the reply, or browse messages", id="chat.escape"),
+        Binding("escape", "escape", "Stop/browse", tooltip="Stop the reply, or browse messages", id="chat.escape"),
         Binding("ctrl+t", "inspect", "Inspect", tooltip="Inspect a reply, or preview a draft", id="chat.inspect"),
         Binding("ctrl+l", "command('/chats')", "Chats", tooltip="Find a conversation", id="chat.list"),
         Binding("ctrl+n", "command('/new')", "New", tooltip="Start a conversation", id="chat.new"),
@@ -56,7 +57,7 @@ class ChatPane(Pane):
 
     def __init__(self, loom: Loom) -> None:
         super().__init__(loom)
-        self.transcript, self.composer = Transcript(loom), Composer()
+        self.transcript, self.composer = Transcript(loom), Composer(partial(commands.completions, loom))
         self.attachments: list[Attachment] = []
         self.ready = asyncio.Event()
         self._facts, self._completions = Static(id="facts"), Static(id="completions")
@@ -83,23 +84,10 @@ class ChatPane(Pane):
             await asyncio.to_thread(import_module, module)
         await self._open(await self.loom.chat.current())
         follow(self, self.loom, self._reload)
-        if greeting := await self.loom.runtime.resume.greeting():
-            await self.transcript.note(greeting.text)
         self.ready.set()
-        attempt(self.transcript, self._watch_strategies(), only=FOLLOWING)
-
-    async def _watch_strategies(self) -> None:
-        """Loading each save at once warms its worker, and makes it the version that a broken save falls back on."""
-        strategies = self.loom.strategies
-        with suppress(LoomError):  # The next turn reports it.
-            await strategies.get(self.loom.chat.strategy_of(self.conversation))
-        async for names in strategies.files.changes():
-            for name in names & set(strategies.files.names()):
-                listing = await strategies.get(name)
-                if self.screen.is_active and (error := listing.error):
-                    self.notify(f"{name}.py, line {error.line}: {error.problem}", severity="error", timeout=10)
-                elif self.screen.is_active:
-                    self.notify(f"{listing.usable()} is live.", timeout=3)
+        attempt(self.transcript, announce_saves(self, self.loom, self.conversation), only=FOLLOWING)
+        if (greeting := await self.loom.runtime.resume.greeting()) and not self.busy:
+            await self.transcript.note(greeting.text)
 
     async def _open(self, conversation: Conversation) -> None:
         self.conversation, self._draft, self._editing = conversation, conversation.draft, None
@@ -133,7 +121,9 @@ class ChatPane(Pane):
 
     def _show_facts(self) -> None:
         last = self.transcript.views[-1].message if self.transcript.views else None
-        facts = facts_line(self.loom, self.conversation, last, self._doing, key_for(self, "chat.escape"))
+        approved = self._awaits_ruling and any(card.pending for view in self.transcript.views for card in view.cards)
+        doing = "Approved; waiting for the result" if approved else self._doing
+        facts = facts_line(self.loom, self.conversation, last, doing, key_for(self, "chat.escape"))
         if facts != self._facts.content:
             self._facts.update(facts, layout=False)
         notes = ["editing: Enter sends it as a new branch"] * bool(self._editing)
@@ -154,14 +144,11 @@ class ChatPane(Pane):
         self.enter()
 
     def on_text_area_changed(self) -> None:
-        self.composer.completion = 0
         self.on_composer_stepped()
         attempt(self, self._save_draft(_DRAFT_SECONDS), only="draft")
 
     def on_composer_stepped(self) -> None:
-        found = commands.completions(self.loom, self.composer.text)
-        self.composer.completions = [text for text, _, _ in found]
-        if found:
+        if found := self.composer.completions:
             self._completions.update(completion_lines(found, self.composer.completion))
         if self._completions.display != bool(found):
             self._completions.display = bool(found)
@@ -197,7 +184,9 @@ class ChatPane(Pane):
     async def _take_turn(self, start: Callable[..., Awaitable[ChatMessage]], typed: str = "") -> None:
         self._doing = "Sending"
         try:
-            await start(watch=self._watch, attended=True)
+            reply = await start(watch=self._watch, attended=True)
+            if reply.model is None:
+                attempt(self, self._follow_reply(reply, whole=True))
         except LoomError:
             if self.transcript.live is None:  # It was not stored, so it goes back to where it was typed.
                 self.composer.put(typed + self.composer.text)
@@ -220,9 +209,11 @@ class ChatPane(Pane):
             if self._awaits_ruling:
                 attempt(self, self.transcript.reload())
 
-    async def _follow_reply(self, reply: ChatMessage) -> None:
+    async def _follow_reply(self, reply: ChatMessage, *, whole: bool = False) -> None:
         await self.transcript.query("Note").remove()
         await self.transcript.open(reply.conversation, reply.depth + 1)
+        if whole:
+            await self.transcript.read_from_top(self.transcript.views[-1])
 
     @property
     def busy(self) -> bool:

@@ -53,8 +53,8 @@ class Prose(Markdown):
     Prose {
         padding: 0; margin: 0; background: transparent;
         MarkdownBlock { link-color: $primary; link-style: none; link-style-hover: underline; }
-        & > MarkdownBlock { margin: 1 0 0 0; }
-        & > MarkdownBlock:first-child { margin-top: 0; }
+        & > MarkdownBlock { margin: 1 0 0 0 !important; }
+        & > MarkdownBlock:first-child { margin: 0 !important; }
         MarkdownH1, MarkdownH2, MarkdownH3 {
             content-align: left top; text-style: bold; color: $primary; background: transparent;
         }

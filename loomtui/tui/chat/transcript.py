@@ -18,14 +18,17 @@ from loomtui.loom import Loom
 from loomtui.tui.widgets.work import attempt
 
 if TYPE_CHECKING:
-    from loomtui.tui.chat.message import MessageView
+    from loomtui.tui.chat.message import MessageView, Note
 
 PAGE = 10
 _MOST = 3 * PAGE
 
 
 class Transcript(VerticalScroll):
-    DEFAULT_CSS = "Transcript { height: 1fr; align-vertical: bottom; scrollbar-gutter: stable; }"
+    DEFAULT_CSS = """
+    Transcript { height: 1fr; align-vertical: bottom; scrollbar-gutter: stable; }
+    Transcript:focus MessageView.-selected { border-left: outer $primary; }
+    """
     BINDINGS = [
         Binding("a", "rule('approve')", "Approve", tooltip="Approve the card in this reply", id="chat.approve"),
         Binding("s", "rule('skip')", "Skip", tooltip="Skip the card in this reply", id="chat.skip"),
@@ -96,8 +99,20 @@ class Transcript(VerticalScroll):
         from loomtui.tui.chat.message import Note
 
         await self.query(Note).remove()
-        await self.mount(Note(text))
+        await self.mount(note := Note(text))
         self.anchor()
+        await self.read_from_top(note)
+
+    async def read_from_top(self, last: "MessageView | Note") -> None:
+        """What arrives whole and is taller than the pane is shown from its start."""
+
+        def scroll() -> None:
+            if last.is_attached and last.outer_size.height >= self.size.height:
+                self.release_anchor()
+                self.scroll_to(y=last.virtual_region.y, animate=False, immediate=True)
+
+        await last.drawn()
+        self.call_after_refresh(scroll)
 
     def show_live(self, reply: ChatMessage) -> bool:
         """Whether it was there to be shown."""
@@ -174,7 +189,7 @@ class Transcript(VerticalScroll):
             card = view.card if view else None
             return card is not None and (card.status in WAITING) != (parameters == ("undo",))
         if parameters == ("code",):
-            return view is not None and "```" in view.message.text
+            return view is not None and view.message.model is not None and "```" in view.message.text
         return True
 
     def action_choose(self, what: str) -> None:

@@ -2,7 +2,7 @@
 
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.widgets import Static, TextArea
+from textual.widgets import Static
 
 from loomtui.domain.text import inert
 from loomtui.loom import Loom
@@ -10,6 +10,7 @@ from loomtui.sandbox.errors import StrategyError
 from loomtui.sandbox.files import read_source
 from loomtui.sandbox.strategies import Listing
 from loomtui.tui.chat.inspector import Inspector
+from loomtui.tui.chat.text_area import OrderedTextArea
 from loomtui.tui.widgets.dialogs import Confirm
 from loomtui.tui.widgets.editor import edit_file
 from loomtui.tui.widgets.page import Page
@@ -35,7 +36,7 @@ class EditorScreen(Page):
         self._strategy, self.title = name, f"{name}.py"
         self._strategies = loom.strategies
         self._saved = self._on_disk()
-        self.code = TextArea.code_editor(self._saved, language="python", soft_wrap=True)
+        self.code = OrderedTextArea.code_editor(self._saved, language="python", soft_wrap=True)
         self.code.cursor_blink = False
         self._verdict = Static(id="verdict")
 

@@ -109,6 +109,8 @@ class StrategiesScreen(Page):
 
 
 def _described(listing: Listing) -> Iterator[Block]:
+    if listing.live and listing.live.description.summary:
+        yield Block(line(listing.live.description.summary), "Does")
     yield Block(shown(str(listing.path)), "File")
     if listing.error:
         yield Block(shown(f"Line {listing.error.line}: {listing.error.problem}", "$error"), "Broken")

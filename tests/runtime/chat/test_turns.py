@@ -45,6 +45,10 @@ async def test_a_reply_is_streamed_cited_traced_and_filed(loom, model):
     ]
     assert [message["role"] for message in model.requests[1]["messages"]] == ["system", "user", "assistant", "user"]
 
+    await loom.chat.set_model(reply.conversation, "none")
+    recalled = await loom.chat.send(reply.conversation, "What about the dog?")
+    assert "Rex" in recalled.text and "are fine" not in recalled.text
+
 
 async def test_a_failure_keeps_the_message_and_can_be_tried_again(loom, model):
     model.fail(401, "Bad key")

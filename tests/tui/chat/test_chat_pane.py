@@ -1,3 +1,5 @@
+from textual.events import Key
+
 from loomtui.store import messages
 from loomtui.tui.chat.transcript import PAGE
 from tests.support.chat import decide
@@ -118,3 +120,13 @@ async def test_a_long_conversation_mounts_a_page_and_can_be_walked(loom):
         await app.sees("Message 0.")
         await app.press("G")
         await app.sees("Message 199.")
+
+
+async def test_keys_that_arrive_in_a_burst_keep_their_order(loom):
+    async with running(loom) as app:
+        chat = app.app.main.panes[0]
+        await chat.ready.wait()
+        for key in ("x", "backspace", "h", "i", "enter", "z"):
+            app.app.post_message(Key(key, key if len(key) == 1 else None))
+        await app.sees("you  hi", "Recall only")
+        assert chat.composer.text == "z"
