@@ -39,7 +39,8 @@ def home(tmp_path, monkeypatch):
     (folder / "config.toml").write_text(CONFIG)
     monkeypatch.setenv("LOOMTUI_HOME", str(folder))
     monkeypatch.setenv("LOOMTUI_NOW", NOW)
-    for name in [name for name in os.environ if name.endswith("_API_KEY")]:
+    monkeypatch.setenv("TERM", "xterm-256color")
+    for name in [name for name in os.environ if name.endswith("_API_KEY") or name == "NO_COLOR"]:
         monkeypatch.delenv(name)
     return folder
 

@@ -8,6 +8,7 @@ from typing import Any
 from rich.text import Text
 from textual.app import App
 from textual.binding import Binding
+from textual.content import Content
 from textual.notifications import SeverityLevel
 from textual.screen import Screen
 from textual.worker import WorkerFailed
@@ -21,6 +22,7 @@ from loomtui.tui.themes import THEMES, VARIABLES
 from loomtui.tui.widgets.messages import FilesRequested, ItemRequested
 from loomtui.tui.widgets.work import Progressed, attempt, follow
 
+_TOUR = "[$warning]Try:[/] [b]^T[/] inspects a reply · [b]tab j j[/] evidence · [b]tab j j h[/] a changed decision"
 _UNSENT = "Quit before it is sent?"
 
 
@@ -45,7 +47,10 @@ class LoomApp(App[None]):
     ]
 
     def __init__(self, loom: Loom, *, badge: str | None = None, run_loop: bool = True) -> None:
-        """`badge` stays in the top line, as for the demo. Without `run_loop`, nothing ticks unless asked."""
+        """`badge` marks the demo: it stays in the top line, with a short tour below.
+
+        Without `run_loop`, nothing ticks unless asked.
+        """
         super().__init__()
         self.loom = loom
         self.animation_level = "none"  # Over SSH, an animation is only a delay.
@@ -73,6 +78,8 @@ class LoomApp(App[None]):
     def _start_background(self) -> None:
         from loomtui.tui.alerts import Alerts
 
+        if self._badge:
+            self.main.query_one(WorkLine).advise(Content.from_markup(_TOUR))
         self.loom.models.warm()
         follow(self.main, self.loom, Alerts(self, self.loom).check)
         if self._run_loop:

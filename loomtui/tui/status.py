@@ -34,11 +34,11 @@ class StatusLine(Widget):
             self.refresh()
 
     async def _read_facts(self) -> list[tuple[str, str]]:
-        """Trouble comes first, since the end of the line is what gets cut."""
+        """Trouble comes first, since the end of the line is what gets dropped."""
         loom, config = self._loom, self._loom.settings.config
         loop = await loom.runtime.loop.status()
-        facts = [(config.model.name if config.model else "no model", "dim")]
-        facts.append((loop.summary(loom.settings.clock.now()), "$warning" if loop.failing else "dim"))
+        facts = [(loop.summary(loom.settings.clock.now()), "$warning" if loop.failing else "dim")]
+        facts.append((config.model.name if config.model else "no model", "dim"))
         for source in await loom.connectors.status():
             facts.append((f"{source.name} failing", "$error") if source.error else (f"{source.name} ok", "dim"))
         facts += [(f"{w.agent} at work", "$accent") for w in await loom.delegations.recent() if w.state == "running"]
@@ -47,26 +47,34 @@ class StatusLine(Widget):
     def render(self) -> Content:
         badge = [" ", (f" {self._badge} ", "reverse $warning")] if self._badge else []
         left = Content.assemble(("loomtui", "bold $primary"), *badge, "  ")
-        right = Content.styled(" · ", "dim").join(line(text, style) for text, style in self._facts)
-        right = right.truncate(max(1, self.size.width - left.cell_length - min(len(self._goal), 28) - 2), ellipsis=True)
+        room = self.size.width - left.cell_length - min(len(self._goal), 28) - 2
+        facts = [line(text, style) for text, style in self._facts]
+        while (right := Content.styled(" · ", "dim").join(facts)).cell_length > room and len(facts) > 1:
+            facts.pop()
+        right = right.truncate(max(1, room), ellipsis=True)
         return left + line(self._goal, width=self.size.width - left.cell_length - right.cell_length - 1) + " " + right
 
 
 class WorkLine(Widget):
-    """Takes a row only while something runs."""
+    """Takes a row only while it has something to say."""
 
     DEFAULT_CSS = "WorkLine { height: 1; padding: 0 1; display: none; }"
 
     def __init__(self) -> None:
         super().__init__()
         self._running_work: dict[str, Progress] = {}
+        self._advice = Content("")
+
+    def advise(self, advice: Content) -> None:
+        """What the line says while nothing runs."""
+        self._advice, self.display = advice, True
 
     def show(self, work: str, progress: Progress | None) -> None:
         if progress is None:
             self._running_work.pop(work, None)
         else:
             self._running_work[work] = progress
-        self.display = bool(self._running_work)
+        self.display = bool(self._running_work or self._advice)
         self.refresh()
 
     def render(self) -> Content:
@@ -74,4 +82,4 @@ class WorkLine(Widget):
             Content.assemble(bar(work.done / work.total, 12) if work.total else "…", " ", line(str(work), "$warning"))
             for work in self._running_work.values()
         )
-        return Content("   ").join(parts).truncate(self.size.width, ellipsis=True)
+        return (Content("   ").join(parts) or self._advice).truncate(self.size.width, ellipsis=True)

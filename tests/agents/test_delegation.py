@@ -29,6 +29,7 @@ async def once(loom, look):
         async for _ in changes:
             if found := await look():
                 return found
+    return None
 
 
 def gone(folder):

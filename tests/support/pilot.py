@@ -3,7 +3,10 @@
 import asyncio
 from contextlib import asynccontextmanager
 
+from textual.events import Paste
+
 from loomtui.tui.app import LoomApp
+from loomtui.tui.widgets.work import FOLLOWING
 
 NARROW, WIDE = (80, 24), (140, 40)
 
@@ -23,15 +26,13 @@ class Driver:
 
     async def type(self, text):
         """As one paste, which is much quicker than a key at a time."""
-        from textual.events import Paste
-
         self.app.post_message(Paste(text))
         await self.pilot.pause(0)
 
     async def until(self, condition, what="the condition"):
         """Let the app run until `condition()` holds."""
         try:
-            async with asyncio.timeout(60):
+            async with asyncio.timeout(45):
                 while not condition():
                     assert self.app.is_running, "the app has stopped"
                     await self.pilot.pause(0.02)
@@ -40,6 +41,17 @@ class Driver:
 
     async def sees(self, *texts):
         await self.until(lambda: all(text in self.text for text in texts), repr(texts))
+
+    async def settled(self):
+        """Until the panes' work is over and the screen has stopped changing."""
+
+        def busy(worker):
+            return worker.group not in (FOLLOWING, "loop") and self.app.main in worker.node.ancestors_with_self
+
+        shown = None
+        while shown != (shown := self.text):
+            await self.until(lambda: not any(map(busy, self.app.workers)))
+            await self.pilot.pause(0.1)
 
     async def no_longer_sees(self, text):
         await self.until(lambda: text not in self.text, f"{text!r} to go")

@@ -83,6 +83,7 @@ class RowList(ScrollView, can_focus=True):
 
     def render_line(self, y: int) -> Strip:
         width, index, style = self.scrollable_content_region.width, y + self.scroll_offset.y, self.visual_style
+        room = width - 2 - self.show_vertical_scrollbar
         if not self.rows:
             lines = self._empty._wrap_and_format(max(width, 1))
             content = lines[y].content if y < len(lines) else Content("")
@@ -90,9 +91,9 @@ class RowList(ScrollView, can_focus=True):
             content = Content("")
         elif index == self.cursor:
             style = self.get_visual_style("rows--cursor")
-            content = Content.assemble(("▸ ", "$primary"), self._draw(self.rows[index], width - 2))
+            content = Content.assemble(("▸ ", "$primary"), self._draw(self.rows[index], room))
         else:
-            content = Content.assemble("  ", self._draw(self.rows[index], width - 2))
+            content = Content.assemble("  ", self._draw(self.rows[index], room))
         content = content.truncate(width, ellipsis=True, pad=True)
         strips = Visual.to_strips(self, content, width, 1, style, apply_selection=False)
         return strips[0] if strips else Strip.blank(width, style.rich_style)
