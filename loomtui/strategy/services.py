@@ -126,6 +126,8 @@ class Tools:
 
     def use(self, *names: str) -> None:
         """Offer the reply these tools only: names, or patterns such as `memory_*`. With none, it gets none."""
+        if not all(isinstance(name, str) for name in names):
+            raise TypeError('give each name as an argument: ctx.tools.use("memory_search", "fetch_page")')
         self.chosen = names
 
     def call(self, name: str, /, **arguments: Any) -> ToolUse:

@@ -1,6 +1,8 @@
 import pytest
 
+from loomtui.domain.cards import Signal
 from loomtui.domain.errors import BadInput
+from loomtui.runtime.chat import hooks
 from tests.support.chat import ask, decide, logs, note, write_build, write_strategy
 
 LIFE = """
@@ -80,3 +82,18 @@ async def test_a_tick_calls_on_ingest_and_judge(loom):
     record = await note(loom, "An invoice came.", time=loom.settings.clock.now())
     await loom.runtime.loop.tick()
     assert [(card.title, card.evidence) for card in await loom.cards.list()] == [("Saw 1", (record,))]
+
+
+async def test_in_the_loop_the_model_counts_against_the_daily_cap(loom, model):
+    write_strategy(
+        loom,
+        """
+        def build(self, ctx): pass
+        def judge(self, ctx, signals): return [Proposal(title=ctx.model.ask("Name it"), why="")]
+        """,
+    )
+    loom.settings.update({"chat.strategy": "mine"})
+    model.answer_json({"answer": "An invoice"})
+    async with loom.runtime.runs.start("tick") as run:
+        (proposal,) = await hooks.judge(loom.runtime, run, [Signal(id="r1", kind="mail", what="added", text="Pay")])
+    assert (proposal.title, (await loom.memory.spending.today()).tokens) == ("An invoice", 120)
