@@ -1,0 +1,66 @@
+"""How long the app takes to appear and two commands take to finish, each in turns with a bare Textual app."""
+
+import subprocess
+import time
+from collections import defaultdict
+from contextlib import ExitStack
+from pathlib import Path
+from statistics import median
+
+from tests.bench import corpus
+from tests.bench.figures import show_ratio
+from tests.bench.terminal import BARE_APP, LOOMTUI, Terminal, environment
+
+ROUNDS = 9
+FRAME = ("Chat", "Cards", "Memory", "palette")
+COMMANDS = ("cards list", "cards list --json", "state", "state --json")
+_BARE = "a bare Textual app"
+
+
+def bare_app(home: Path) -> float:
+    with Terminal(BARE_APP, home) as terminal:
+        return terminal.wait_for("A bare app") - terminal.started
+
+
+def app(home: Path, size: int) -> dict[str, float]:
+    """A key is typed the moment that the three panes are drawn."""
+    rows = ("▸ P", "▸ goal") if size else ("Nothing waits for you", "Nothing is held yet")
+    with Terminal(LOOMTUI, home) as terminal:
+        times = {"first paint": terminal.wait_for(*FRAME)}
+        terminal.send("§")
+        waiting = {"first key shown": ("§",), "panes filled": rows}
+        while waiting:
+            arrived = terminal.wait(lambda: any(terminal.shows(*texts) for texts in waiting.values()))
+            for name in [name for name, texts in waiting.items() if terminal.shows(*texts)]:
+                times[name] = arrived
+                del waiting[name]
+        terminal.send("\x7f")  # or it would come back as a draft
+        terminal.wait(lambda: not terminal.shows("§"))
+        return {name: arrived - terminal.started for name, arrived in times.items()}
+
+
+def command(home: Path, words: str) -> float:
+    started = time.perf_counter()
+    subprocess.run([*LOOMTUI, *words.split()], env=environment(home), capture_output=True, check=True)
+    return time.perf_counter() - started
+
+
+def main() -> None:
+    seconds = defaultdict(list)
+    with ExitStack() as stack:
+        homes = {size: stack.enter_context(corpus.home(size)) for size in (0, corpus.TENTH, corpus.FULL)}
+        for _ in range(1 + ROUNDS):
+            for size, home in homes.items():
+                found = {
+                    _BARE: bare_app(home),
+                    **app(home, size),
+                    **{words: command(home, words) for words in COMMANDS},
+                }
+                for name, value in found.items():
+                    seconds[name, size].append(value)
+    # The first round writes bytecode and fills the system's file cache.
+    typical = {key: median(values[1:]) for key, values in seconds.items()}
+    targets = {"first paint": 1.5, "first key shown": None, "panes filled": None} | dict.fromkeys(COMMANDS, 0.5)
+    for name, most in targets.items():
+        for size in homes:
+            show_ratio(f"{name}, {size:,} records", typical[name, size], typical[_BARE, size], _BARE, most)
