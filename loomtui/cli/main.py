@@ -1,5 +1,7 @@
 """The entry point. Only the command that is asked for is imported."""
 
+import atexit
+import gc
 import importlib
 import pkgutil
 
@@ -7,6 +9,8 @@ import click
 
 from loomtui import __version__
 from loomtui.cli import commands
+
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 class _Commands(click.Group):
@@ -43,4 +47,7 @@ def root(ctx: click.Context) -> None:
 
 
 def main() -> None:
+    # Starting up and listing make many objects and no garbage, and at the end there is no point in looking for any.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
     root(prog_name="loomtui")

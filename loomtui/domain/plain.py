@@ -12,21 +12,28 @@ import msgspec
 # As a dataclass field's `metadata`, keeps the field out of the public form.
 PRIVATE = {"private": True}
 
+_AS_THEY_ARE = frozenset({type(None), str, int, bool, float})
+_LISTS = (list, tuple, set, frozenset)
+
 
 def plain(value: Any, zone: tzinfo) -> Any:
     """Times become ISO 8601 in `zone`, to the second."""
-    if value is None or type(value) in (str, int, bool, float):
+    if type(value) in _AS_THEY_ARE:
         return value
     if isinstance(value, datetime):
         return value.astimezone(zone).isoformat(timespec="seconds")
     if isinstance(value, Enum):
-        return value.value
-    if isinstance(value, list | tuple | set | frozenset):
+        return value._value_
+    if isinstance(value, _LISTS):
         return [plain(item, zone) for item in value]
+    if is_dataclass(value):
+        # Most fields need no call, and `state --json` has a hundred thousand of them.
+        return {
+            field.name: item if type(item := getattr(value, field.name)) in _AS_THEY_ARE else plain(item, zone)
+            for field in public_fields(value.__class__)
+        }
     if isinstance(value, Mapping):
         return {str(key): plain(item, zone) for key, item in value.items()}
-    if is_dataclass(value):
-        return {field.name: plain(getattr(value, field.name), zone) for field in public_fields(value.__class__)}
     if isinstance(value, msgspec.Struct):
         return plain(msgspec.structs.asdict(value), zone)
     return msgspec.to_builtins(value, enc_hook=str)

@@ -1,6 +1,7 @@
 """Brings files and connectors' entries into memory. Text is searchable by keyword as each batch lands."""
 
 import asyncio
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -18,6 +19,7 @@ from loomtui.store.store import Store
 _BATCH_ENTRIES = 1000
 _BATCH_CHARACTERS = 4_000_000
 _UNFINISHED = "intake.unfinished"
+_TURN_SECONDS = 0.0005
 
 
 @dataclass(slots=True)
@@ -148,7 +150,7 @@ class Intake:
             entries: list[Entry] = []
             problems: list[Problem] = []
             characters = 0
-            for found in read(path, clock.zone, clock.now()):
+            for found in _giving_way(read(path, clock.zone, clock.now())):
                 if isinstance(found, Problem):
                     problems.append(found)
                     continue
@@ -175,6 +177,16 @@ class Intake:
 def source_name(path: Path) -> str:
     """One name for a file, however it was reached. Bytes that are not UTF-8 stay distinct as escapes."""
     return storable(str(path.resolve()).encode(errors="backslashreplace").decode())
+
+
+def _giving_way(found: Iterator[Entry | Problem]) -> Iterator[Entry | Problem]:
+    """Parsing never lets go of the interpreter by itself, so each keystroke would wait for it many times over."""
+    since = time.perf_counter()
+    for one in found:
+        yield one
+        if time.perf_counter() - since > _TURN_SECONDS:
+            time.sleep(0)
+            since = time.perf_counter()
 
 
 def _size(entry: Entry) -> int:

@@ -1,6 +1,6 @@
 """Claims with their quotes, links and history. The rules that change them are in `memory/`."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 
 from loomtui.domain.claims import Basis, Claim, ClaimEvent, Link, Quote, Relation, Status
@@ -11,7 +11,11 @@ from loomtui.domain.topics import Standing
 from loomtui.store import index, records
 from loomtui.store.db import EACH, Db, Row, to_json
 
-_id, _number = IdKind.CLAIM.of, IdKind.CLAIM.number
+_id, _number, _record_id = IdKind.CLAIM.of, IdKind.CLAIM.number, IdKind.RECORD.of
+# Calling an enum takes ten times as long.
+_BASES = {basis.value: basis for basis in Basis}
+_STATUSES = {status.value: status for status in Status}
+_VOICES = {voice.value: voice for voice in Voice}
 _COLUMNS = """id, text, kind, basis, status, about, valid_from, valid_until, superseded_by, review_reason, voice,
               author, learned, confidence, due, rivals, changed, topic, accepted, contests, restated, revoked_at,
               done_at, overruled_at, overruled_by"""
@@ -22,20 +26,16 @@ def numbers(ids: Iterable[str]) -> str:
 
 
 def select(db: Db, where: str, *values: object) -> list[Claim]:
-    """For other modules of `store/`. Three queries, however many claims match."""
+    """For other modules of `store/`. A few queries, however many claims match."""
     rows = db.rows(f"SELECT {_COLUMNS} FROM claims WHERE {where}", *values)
     if not rows:
         return []
     wanted = to_json([row[0] for row in rows])
-    quotes: dict[int, list[Row]] = {}
-    for row in db.stream(
-        f"""SELECT claim, record, quote, CASE WHEN (SELECT max(local_only) FROM sources) THEN
-                (SELECT local_only FROM records r JOIN sources s ON s.id = r.source WHERE r.id = record) END
-            FROM quotes WHERE claim IN {EACH}""",
-        wanted,
-    ):
-        quotes.setdefault(row[0], []).append(row)
-    links: dict[tuple[int, str], list[int]] = {}
+    quotes: dict[int, list[Quote]] = {}
+    for claim, record, quote in db.stream(f"SELECT claim, record, quote FROM quotes WHERE claim IN {EACH}", wanted):
+        quotes.setdefault(claim, []).append(Quote(_record_id(record), quote))
+    local = _quoting_local(db, wanted)
+    links: dict[int, dict[str, list[int]]] = {}
     for claim, relation, other in db.stream(
         f"""SELECT claim, relation, target FROM links WHERE relation = 'depends_on' AND claim IN {EACH}
             UNION ALL SELECT target, iif(relation = 'supports', relation, 'weakens'), claim
@@ -44,25 +44,37 @@ def select(db: Db, where: str, *values: object) -> list[Claim]:
         wanted,
         wanted,
     ):
-        links.setdefault((claim, relation), []).append(other)
-    return [_claim(db, row, quotes.get(row[0], []), links) for row in rows]
+        links.setdefault(claim, {}).setdefault(relation, []).append(other)
+    return [_claim(db, row, quotes.get(row[0], ()), links.get(row[0]), row[0] in local) for row in rows]
 
 
-def _claim(db: Db, row: Row, quotes: list[Row], links: dict[tuple[int, str], list[int]]) -> Claim:
+def _quoting_local(db: Db, wanted: str) -> set[int]:
+    if not db.value("SELECT max(local_only) FROM sources"):
+        return set()
+    return set(
+        db.column(
+            f"""SELECT claim FROM quotes CROSS JOIN records r ON r.id = record CROSS JOIN sources s ON s.id = r.source
+                WHERE claim IN {EACH} AND s.local_only""",
+            wanted,
+        )
+    )
+
+
+def _claim(db: Db, row: Row, quotes: Sequence[Quote], links: dict[str, list[int]] | None, local_only: bool) -> Claim:
     time = db.time
     return Claim(
         id=_id(row[0]),
         text=row[1],
         kind=row[2],
-        basis=Basis(row[3]),
-        status=Status(row[4]),
+        basis=_BASES[row[3]],
+        status=_STATUSES[row[4]],
         about=row[5],
         valid_from=time(row[6]),
         valid_until=time(row[7]),
         superseded_by=row[8] and _id(row[8]),
         needs_review=row[9] is not None,
         review_reason=row[9],
-        voice=Voice(row[10]),
+        voice=_VOICES[row[10]],
         author=row[11],
         learned=time(row[12]),
         confidence=row[13],
@@ -77,11 +89,11 @@ def _claim(db: Db, row: Row, quotes: list[Row], links: dict[tuple[int, str], lis
         done_at=time(row[22]),
         overruled_at=time(row[23]),
         overruled_by=row[24] and _id(row[24]),
-        sources=tuple([Quote(IdKind.RECORD.of(quote[1]), quote[2]) for quote in quotes]),
-        local_only=any(quote[3] for quote in quotes),
-        depends_on=tuple(map(_id, links.get((row[0], "depends_on"), ()))),
-        supports=len(links.get((row[0], "supports"), ())),
-        weakens=len(links.get((row[0], "weakens"), ())),
+        sources=tuple(quotes),
+        local_only=local_only,
+        depends_on=tuple(map(_id, links.get("depends_on", ()))) if links else (),
+        supports=len(links.get("supports", ())) if links else 0,
+        weakens=len(links.get("weakens", ())) if links else 0,
     )
 
 

@@ -1,5 +1,7 @@
 """The three panes: side by side where they fit, otherwise one at a time under tabs."""
 
+import asyncio
+
 from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -11,9 +13,7 @@ from textual.style import Style
 from loomtui.domain.ids import IdKind
 from loomtui.domain.progress import Progress
 from loomtui.loom import Loom
-from loomtui.tui.cards.pane import CardsPane
 from loomtui.tui.chat.pane import ChatPane
-from loomtui.tui.memory.pane import MemoryPane
 from loomtui.tui.places import PLACES
 from loomtui.tui.status import StatusLine, WorkLine
 from loomtui.tui.widgets.hints import Hints
@@ -22,6 +22,14 @@ from loomtui.tui.widgets.work import attempt, show_progress
 
 WIDE = 120
 _ADDING = "adding"
+
+
+class _Frame(Pane):
+    """All that a pane shows until it has read the store. The first paint does not wait for its code to load."""
+
+    def __init__(self, loom: Loom, title: str) -> None:
+        self.TITLE = title
+        super().__init__(loom)
 
 
 class MainScreen(Screen[None]):
@@ -53,7 +61,7 @@ class MainScreen(Screen[None]):
         super().__init__()
         self.loom = loom
         self.status = StatusLine(loom, badge)
-        self.panes: tuple[Pane, ...] = (ChatPane(loom), CardsPane(loom), MemoryPane(loom))
+        self.panes: tuple[Pane, ...] = (ChatPane(loom), _Frame(loom, "Cards"), _Frame(loom, "Memory"))
         self.active = self.panes[0]
         self._zoomed = False
 
@@ -65,7 +73,23 @@ class MainScreen(Screen[None]):
 
     def on_mount(self) -> None:
         self._activate(self.active)
-        self.call_after_refresh(self.status.start)
+        painted = asyncio.Event()
+        self.call_after_refresh(painted.set)
+        # In the app's own queue, so that every key waits behind it and none meets a bare frame.
+        self.app.call_later(self._fill_frames, painted)
+
+    async def _fill_frames(self, painted: asyncio.Event) -> None:
+        await painted.wait()
+        from loomtui.tui.cards.pane import CardsPane
+        from loomtui.tui.memory.pane import MemoryPane
+
+        place, side = self.panes.index(self.active), self.query_one("#side")
+        with self.app.batch_update():
+            await side.remove_children()
+            self.panes = (self.panes[0], CardsPane(self.loom), MemoryPane(self.loom))
+            await side.mount_all(self.panes[1:])
+            self._activate(self.panes[place])
+        self.status.start()
 
     def on_resize(self) -> None:
         self._arrange()
