@@ -36,6 +36,10 @@ class Ledger:
         await self.catch_up()
         return await self._store.read(claims.get, id)
 
+    async def on_topic(self, id: str) -> list[Claim]:
+        """Every claim on the same topic as this one, earliest first."""
+        return topics.in_order(await self._store.read(claims.on_topic, (await self.get(id)).topic))
+
     async def state(
         self,
         *,

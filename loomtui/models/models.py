@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from loomtui.models.endpoint import Endpoint, SecretSource
 from loomtui.models.gateway import Gateway
 from loomtui.models.model import Model
+from loomtui.models.values import AGENT_PREFIX
 from loomtui.settings.sections.models import EmbeddingConfig, ModelConfig
 from loomtui.settings.settings import Settings
 
@@ -52,7 +53,7 @@ class Models:
         """The model for curation and digests."""
         config = self._settings.config
         chosen = config.curation.model or config.model
-        return self.of(chosen) if chosen and config.curation.enabled else None
+        return self.of(chosen) if chosen and config.curation.enabled and not _is_agent(chosen) else None
 
     def of(self, config: ModelConfig) -> Model:
         if config not in self._models:
@@ -70,7 +71,7 @@ class Models:
 
     def warm(self) -> None:
         """Start loading litellm, if a model will need it."""
-        if self._settings.config.model:
+        if (model := self._settings.config.model) and not _is_agent(model):
             self._gateway.warm()
 
     @property
@@ -85,3 +86,7 @@ class Models:
 
     def _endpoint(self, config: ModelConfig) -> Endpoint:
         return Endpoint(config, self._secrets, self._gateway)
+
+
+def _is_agent(config: ModelConfig) -> bool:
+    return config.name.startswith(AGENT_PREFIX)

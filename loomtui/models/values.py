@@ -7,6 +7,9 @@ from typing import Any
 Message = dict[str, Any]
 Tool = dict[str, Any]
 
+# A model name that starts so names an outside agent, which is not reached through litellm.
+AGENT_PREFIX = "agent/"
+
 
 @dataclass(frozen=True, slots=True)
 class ModelInfo:

@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from rich.text import Text
+from textual import events
 from textual.app import App
 from textual.binding import Binding
 from textual.content import Content
@@ -14,13 +15,15 @@ from textual.screen import Screen
 from textual.worker import WorkerFailed
 
 from loomtui.domain.errors import LoomError
+from loomtui.domain.progress import Progress
 from loomtui.domain.text import inert, one_line
 from loomtui.loom import Loom
 from loomtui.tui.main_screen import MainScreen
 from loomtui.tui.status import WorkLine
 from loomtui.tui.themes import THEMES, VARIABLES
+from loomtui.tui.typing_ahead import KeyQueue
 from loomtui.tui.widgets.messages import FilesRequested, ItemRequested
-from loomtui.tui.widgets.work import Progressed, attempt, follow
+from loomtui.tui.widgets.work import Progressed, attempt
 
 _TOUR = "[$warning]Try:[/] [b]^T[/] inspects a reply · [b]tab j j[/] evidence · [b]tab j j h[/] a changed decision"
 _UNSENT = "Quit before it is sent?"
@@ -56,6 +59,7 @@ class LoomApp(App[None]):
         self.animation_level = "none"  # Over SSH, an animation is only a delay.
         self._badge = badge
         self._run_loop = run_loop
+        self.key_queue = KeyQueue(self, super().on_event)
         for theme in THEMES:
             self.register_theme(theme)
         self._apply_theme()
@@ -67,7 +71,14 @@ class LoomApp(App[None]):
         self.main = MainScreen(self.loom, self._badge)
         return self.main
 
+    async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
+            self.key_queue.hold(event)
+        else:
+            await super().on_event(event)
+
     def on_mount(self) -> None:
+        self.run_worker(self.key_queue.release)
         self.on_settings_changed()
         if self.loom.settings.first_run:
             self.main.action_place("setup")
@@ -76,17 +87,18 @@ class LoomApp(App[None]):
         self.call_after_refresh(self._start_background)
 
     def _start_background(self) -> None:
-        from loomtui.tui.alerts import Alerts
-
         if self._badge:
             self.main.query_one(WorkLine).advise(Content.from_markup(_TOUR))
         self.loom.models.warm()
-        follow(self.main, self.loom, Alerts(self, self.loom).check)
         if self._run_loop:
             attempt(self.main, self._serve(), only="loop")
 
     async def _serve(self) -> None:
-        await self.loom.runtime.loop.serve()
+        await self.loom.memory.recall.warm()
+        await self.loom.runtime.loop.serve(self._show_loop_progress)
+
+    def _show_loop_progress(self, progress: Progress) -> None:
+        self.post_message(Progressed("loop", progress))
 
     def on_settings_changed(self) -> None:
         config = self.loom.settings.config
@@ -116,7 +128,7 @@ class LoomApp(App[None]):
 
     def on_progressed(self, message: Progressed) -> None:
         for line in self.main.query(WorkLine):
-            line.show(message.work, message.progress)
+            line.show(message.work, message.progress, fades=message.work == "loop")
 
     async def on_item_requested(self, message: ItemRequested) -> None:
         while self.screen is not self.main:

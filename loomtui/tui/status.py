@@ -69,7 +69,13 @@ class WorkLine(Widget):
         """What the line says while nothing runs."""
         self._advice, self.display = advice, True
 
-    def show(self, work: str, progress: Progress | None) -> None:
+    def show(self, work: str, progress: Progress | None, *, fades: bool = False) -> None:
+        """Work that `fades` never reports its end, so it goes once it has been silent for a while."""
+        if fades and progress:
+            finished = progress.total is not None and progress.done >= progress.total
+            self.set_timer(
+                0.5 if finished else 6, lambda: self._running_work.get(work) is progress and self.show(work, None)
+            )
         if progress is None:
             self._running_work.pop(work, None)
         else:

@@ -109,3 +109,20 @@ async def test_only_an_approved_task_goes_and_only_to_a_known_agent(loom, folder
 
     loom.settings.update({"agents.absent.command": [str(folder / "no-such-program")]})
     assert "Is it installed?" in (await loom.cards.settled(await hand_over(loom, "Try", "absent"))).receipt.detail
+
+
+async def test_an_agent_can_stand_in_for_the_model_and_its_question_is_ruled_on_in_the_chat(loom, folder):
+    loom.settings.update({"model.name": "agent/small"})
+    await say(loom, "Never spend more than 500", kind="constraint")
+    assert loom.models.background() is None
+
+    unattended = await loom.chat.send((await loom.chat.new()).id, "ASK about the rows")
+    assert unattended.text == "Starting. The answer was reject_once."
+    assert "Never spend more than 500" in (folder / "prompt").read_text()
+
+    async with running(loom) as app:
+        await app.type("ASK again")
+        await app.press("enter")
+        await app.sees("Waiting for your ruling", "wc -l rows.csv")
+        await app.press("escape", "a")
+        await app.sees("The answer was allow_once.")

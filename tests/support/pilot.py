@@ -3,7 +3,7 @@
 import asyncio
 from contextlib import asynccontextmanager
 
-from textual.events import Paste
+from textual.events import Key, Paste
 
 from loomtui.tui.app import LoomApp
 from loomtui.tui.widgets.work import FOLLOWING
@@ -22,12 +22,22 @@ class Driver:
         return "\n".join(strip.text.rstrip() for strip in self.app.screen._compositor.render_strips())
 
     async def press(self, *keys):
-        await self.pilot.press(*keys)
+        for key in keys:
+            await self.pilot.press(key)
+            await self.app.key_queue.drained()
+
+    async def burst(self, *keys):
+        """All at once, as they come over a slow link."""
+        for key in keys:
+            self.app.post_message(Key(key, key if len(key) == 1 else None))
+        await self.pilot.pause(0)
+        await self.app.key_queue.drained()
 
     async def type(self, text):
         """As one paste, which is much quicker than a key at a time."""
         self.app.post_message(Paste(text))
         await self.pilot.pause(0)
+        await self.app.key_queue.drained()
 
     async def until(self, condition, what="the condition"):
         """Let the app run until `condition()` holds."""

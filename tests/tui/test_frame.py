@@ -74,3 +74,13 @@ async def test_an_urgent_card_rings_once(loom, monkeypatch):
         await say(loom, "Something else")
         await app.sees("Something else")
         assert rings == [1]
+
+
+async def test_keys_that_arrive_in_a_burst_act_in_order(loom):
+    await say(loom, "Launch in May")
+    async with running(loom, NARROW) as app:
+        await app.press("shift+tab")
+        await app.sees("Launch in May")
+        # Outside the dialog, these letters would revoke, dispute and forget.
+        await app.burst("e", *["backspace"] * 3, *"Decembrx", "backspace", "backspace", *"er", "enter")
+        await app.sees("Launch in December")

@@ -4,11 +4,13 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from loomtui.domain.cards import Card
 from loomtui.domain.conversations import ToolUse
 from loomtui.domain.runs import Run
 from loomtui.models.values import ModelInfo
 from loomtui.runtime.chat.speakers import Speaker
 from loomtui.runtime.chat.trace import Trace
+from loomtui.runtime.delegation.speaker import AgentSpeaker
 from loomtui.store import messages
 
 if TYPE_CHECKING:
@@ -34,10 +36,15 @@ class Scope:
     async def load(self) -> None:
         if self.conversation:
             self.local_messages = await self.runtime.store.read(messages.local_only, self.conversation)
+        if self.attended and isinstance(self.speaker, AgentSpeaker):
+            self.speaker.on_card = self._waits_for
         if self.speaker:
             self.trace.model = self.speaker.name
             self.info = await self.speaker.info()
         self.trace.window, self.trace.reply_room = self.info.window, self.reply_room
+
+    def _waits_for(self, card: Card) -> None:
+        self.doing("Waiting for your ruling", ToolUse(card.title, {}, card.will, "card", card.id))
 
     @property
     def remote(self) -> bool:

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any, Protocol, cast
 
 from loomtui.memory.spending import Spending
 from loomtui.models.model import Model
-from loomtui.models.values import Delta, Message, ModelInfo, Reply, Tool, Usage
+from loomtui.models.values import AGENT_PREFIX, Delta, Message, ModelInfo, Reply, Tool, Usage
+from loomtui.runtime.delegation.speaker import AgentSpeaker
 
 if TYPE_CHECKING:
     from loomtui.runtime.runtime import Runtime
@@ -59,4 +60,7 @@ class Background:
 
 def speaker_for(runtime: "Runtime", name: str | None) -> Speaker | None:
     """The one place where a conversation's model name is resolved. With no name, the configured model."""
+    configured = runtime.settings.config.model
+    if (chosen := name or (configured.name if configured else "")).startswith(AGENT_PREFIX):
+        return AgentSpeaker(runtime, chosen)
     return None if name == NO_MODEL else runtime.models.chat(name)

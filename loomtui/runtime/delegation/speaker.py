@@ -27,7 +27,7 @@ class AgentSpeaker:
         self._runtime = runtime
         self._agent = name.removeprefix(AGENT_PREFIX)
         self.name = name
-        self.on_card: Callable[[Card], object] = lambda card: None
+        self.on_card: Callable[[Card], object] | None = None  # set where the user is there to rule
 
     @property
     def remote(self) -> bool:

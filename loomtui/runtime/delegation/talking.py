@@ -29,8 +29,9 @@ def agent_config(settings: Settings, name: str) -> AgentConfig:
 
 
 async def talk(
-    runtime: "Runtime", name: str, prompt: str, run: Run, on_card: Callable[[Card], object]
+    runtime: "Runtime", name: str, prompt: str, run: Run, on_card: Callable[[Card], object] | None
 ) -> AsyncGenerator["Update", None]:
+    """Without `on_card` nobody would learn that the agent waits, so what it asks is declined."""
     from loomtui.clients.acp import AcpAgent
 
     config = agent_config(runtime.settings, name)
@@ -44,6 +45,8 @@ async def talk(
 
     async def permit(title: str, particulars: dict[str, Any]) -> bool:
         nonlocal asked
+        if on_card is None:
+            return False
         asked += 1  # Part of the payload, so that asking the same twice needs two approvals.
         action = Action("agent.permission", name, {"step": title, **particulars, "request": asked})
         why = f"{name} has stopped to ask, and waits for your ruling."

@@ -2,17 +2,19 @@
 
 import asyncio
 import os
+import re
 from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from loomtui.domain.claims import Kind, Statement
+from loomtui.domain.claims import Basis, Kind, Statement
 from loomtui.domain.errors import BadInput
 from loomtui.domain.records import Voice
 from loomtui.domain.text import one_line
 from loomtui.loom import Loom
+from loomtui.models.values import AGENT_PREFIX
 from loomtui.settings.paths import write_private
 from loomtui.tui.chat.lines import NOTHING_TO_RESUME, Completion
 from loomtui.tui.widgets.dialogs import Ask, Choose
@@ -20,6 +22,8 @@ from loomtui.tui.widgets.messages import FilesRequested
 
 if TYPE_CHECKING:
     from loomtui.tui.chat.pane import ChatPane
+
+_MARKED = re.compile(r"(?P<marker>[\w -]{1,40}?) ?(?:\((?P<about>[^()]{1,200})\))?:(?P<text>.*)", re.DOTALL)
 
 Run = Callable[["ChatPane", str], Awaitable[None]]
 Values = Callable[[Loom, str], Iterable[str]]
@@ -91,17 +95,26 @@ def _path(typed: str) -> Path:
 
 def _models(loom: Loom, typed: str) -> list[str]:
     config = loom.settings.config
-    return [*(model.name for model in (config.model, config.curation.model) if model), "none", "default"]
+    agents = (AGENT_PREFIX + agent.name for agent in loom.delegations.agents() if agent.installed)
+    return [*(model.name for model in (config.model, config.curation.model) if model), *agents, "none", "default"]
 
 
-@command("remember", "TEXT", lambda loom, typed: [f"{kind}: " for kind in loom.memory.claims.kinds])
+def _markers(loom: Loom) -> tuple[str, ...]:
+    return (Basis.HYPOTHESIS.value, *loom.memory.claims.kinds)
+
+
+@command("remember", "TEXT", lambda loom, typed: [f"{marker}: " for marker in _markers(loom)])
 async def _remember(pane: "ChatPane", text: str) -> None:
-    """State a claim; goal: or decision: gives its kind"""
-    kind, colon, rest = text.partition(":")
-    if not (colon and kind.lower() in pane.loom.memory.claims.kinds):
-        kind, rest = Kind.NOTE, text
-    claim = await pane.loom.memory.claims.remember(Statement(text=rest, voice=Voice.USER, kind=kind))
-    await pane.transcript.note(f"Remembered ({claim.kind}): [{claim.id}] {one_line(claim.text)}")
+    """State a claim, as in: decision (launch/date): 9 April"""
+    statement = Statement(text=text, voice=Voice.USER)
+    if (marked := _MARKED.fullmatch(text)) and (marker := marked["marker"].lower()) in _markers(pane.loom):
+        kind, basis = (Kind.NOTE, Basis.HYPOTHESIS) if marker == Basis.HYPOTHESIS else (marker, None)
+        statement = Statement(text=marked["text"], voice=Voice.USER, kind=kind, basis=basis, about=marked["about"])
+    claim = await pane.loom.memory.claims.remember(statement)
+    history = await pane.loom.memory.claims.on_topic(claim.id)
+    replaced = "".join(f"It replaces [{old.id}]. " for old in history if old.superseded_by == claim.id)
+    what = claim.basis if claim.basis is Basis.HYPOTHESIS else claim.kind
+    await pane.transcript.note(f"Remembered ({what}): [{claim.id}] {one_line(claim.text)}\n\n{replaced}")
 
 
 @command("add", "PATH", _paths)
