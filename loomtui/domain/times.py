@@ -50,7 +50,7 @@ def _relative(text: str, now: datetime, default: time, past: bool) -> datetime |
         return datetime.fromtimestamp(now.timestamp() + minutes * 60, now.tzinfo)
     if word := _DAY_WORD.fullmatch(text):
         hour = _clock(word[2]) if word[2] else time(20) if word[1] == "tonight" else default
-        return hour and datetime.combine(now + timedelta(days=_DAYS[word[1]]), hour)
+        return datetime.combine(now + timedelta(days=_DAYS[word[1]]), hour) if hour else None
     if weekday := _WEEKDAY.fullmatch(text):
         rest = weekday[3].strip(" ,").removeprefix("at ")
         ahead = ("mon", "tue", "wed", "thu", "fri", "sat", "sun").index(weekday[2]) - now.weekday()

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from loomtui.domain.claims import CORE_KINDS, Basis, Claim, Kind
 from loomtui.domain.errors import Refused
+from loomtui.domain.markdown import literal
 from loomtui.domain.records import Record
-from loomtui.domain.text import folded, one_line
+from loomtui.domain.text import folded
 from loomtui.settings.paths import make_private_folder, write_private
 from loomtui.store import claims, entities, records
 from loomtui.store.db import Db
@@ -56,7 +57,7 @@ def _channel(record: Record) -> str:
 
 
 def _page(title: str, members: list[Claim], cited: dict[str, Record]) -> str:
-    lines = [_MARK, "", f"# {_literal(title[:1].upper() + title[1:])}"]
+    lines = [_MARK, "", f"# {literal(title[:1].upper() + title[1:])}"]
     for heading, holds in (("Holds now", True), ("Proposed or past", False)):
         if chosen := [claim for claim in members if claim.current is holds]:
             lines += ["", f"## {heading}", "", *(line for claim in chosen for line in _entry(claim, cited))]
@@ -75,16 +76,11 @@ def _entry(claim: Claim, cited: dict[str, Record]) -> Iterable[str]:
         claim.remark,
         claim.needs_review and "needs review",
     )
-    yield f"- **{claim.id}** {_literal(claim.text)} ({_literal('; '.join(str(fact) for fact in facts if fact))})"
+    yield f"- **{claim.id}** {literal(claim.text)} ({literal('; '.join(str(fact) for fact in facts if fact))})"
     for quote in claim.sources:
         if (record := cited[quote.record]).kind != "statement":
-            who = _literal(record.author or record.title or Path(record.source).name)
-            yield f"  - {who}, {record.when:%Y-%m-%d}, {record.id}: “{_literal(quote.quote)}”"
-
-
-def _literal(text: str) -> str:
-    """Outside text must not become a link, an image or HTML in a Markdown viewer."""
-    return re.sub(r"([\\`*\[\]<>])", r"\\\1", one_line(text, 10_000))
+            who = literal(record.author or record.title or Path(record.source).name)
+            yield f"  - {who}, {record.when:%Y-%m-%d}, {record.id}: “{literal(quote.quote)}”"
 
 
 def write(folder: Path, files: dict[str, str]) -> None:

@@ -10,13 +10,16 @@ from textual.suggester import Suggester
 from textual.widget import Widget
 
 from loomtui.domain.errors import BadInput
+from loomtui.domain.markdown import literal
 from loomtui.domain.progress import Progress
 from loomtui.loom import Loom
 from loomtui.memory.intake import Ingested
+from loomtui.tui.chat.pane import ChatPane
 from loomtui.tui.widgets.dialogs import Ask
 from loomtui.tui.widgets.keys import key_for
 from loomtui.tui.widgets.work import show_progress
 
+_PROBLEMS_SHOWN = 12
 _FORMATS = (
     "A file, a folder or a pattern such as ~/mail/*.eml. Notes, mail, calendars, PDF, Word, CSV, "
     "transcripts and chat exports are read. → completes a name."
@@ -83,12 +86,15 @@ async def add_files(screen: Widget, loom: Loom, typed: str) -> None:
         await loom.memory.curation.from_structure()
     finally:
         show_progress(screen, typed, None)
-    _tell(screen, result)
+    await _tell(screen, result)
 
 
-def _tell(screen: Widget, result: Ingested) -> None:
-    problems = [f"{Path(problem.path).name}: {problem.reason}" for problem in result.failed[:4]]
+async def _tell(screen: Widget, result: Ingested) -> None:
+    """In the chat, where the list of problems can be read at leisure."""
+    problems = [f"- {literal(Path(one.path).name)}: {literal(one.reason)}" for one in result.failed[:_PROBLEMS_SHOWN]]
     if len(result.failed) > len(problems):
-        problems.append("`loomtui ingest` lists them all.")
-    message = "\n".join([str(result), *problems])
-    screen.notify(message, severity="warning" if problems else "information", timeout=20 if problems else 5)
+        problems.append("- `loomtui ingest --json` lists the others")
+    chat = screen.query_one(ChatPane)
+    await chat.transcript.note("\n".join([str(result), *problems]))
+    if not chat.display:
+        screen.notify(str(result), severity="warning" if problems else "information")

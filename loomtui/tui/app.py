@@ -78,7 +78,7 @@ class LoomApp(App[None]):
             await super().on_event(event)
 
     def on_mount(self) -> None:
-        self.run_worker(self.key_queue.release)
+        self.run_worker(self.key_queue.release())
         self.on_settings_changed()
         if self.loom.settings.first_run:
             self.main.action_place("setup")

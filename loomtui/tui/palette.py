@@ -13,7 +13,7 @@ from loomtui.tui.widgets.keys import Shortcut, shortcuts
 from loomtui.tui.widgets.pane import Pane
 
 # Moving a cursor through the palette would help nobody.
-_MOVEMENT = ("list.", "details.", "app.palette")
+MOVEMENT = ("list.", "details.")
 
 
 def on_screen(screen: Screen[Any]) -> Iterator[Shortcut]:
@@ -31,7 +31,7 @@ class Actions(Provider):
     def _commands(self) -> Iterator[tuple[str, Shortcut]]:
         for shortcut in on_screen(self.screen):
             action = shortcut.binding.action.partition("(")[0]
-            if not shortcut.id.startswith(_MOVEMENT) and shortcut.node.check_action(action, ()):
+            if not shortcut.id.startswith((*MOVEMENT, "app.palette")) and shortcut.node.check_action(action, ()):
                 yield f"{area_of(shortcut)}: {shortcut.binding.tooltip or shortcut.binding.description}", shortcut
 
     async def discover(self) -> Hits:

@@ -45,7 +45,7 @@ class StatusLine(Widget):
         return sorted(facts, key=lambda fact: fact[1] == "dim")
 
     def render(self) -> Content:
-        badge = [" ", (f" {self._badge} ", "reverse $warning")] if self._badge else []
+        badge = [(" ", ""), (f" {self._badge} ", "reverse $warning")] if self._badge else []
         left = Content.assemble(("loomtui", "bold $primary"), *badge, "  ")
         room = self.size.width - left.cell_length - min(len(self._goal), 28) - 2
         facts = [line(text, style) for text, style in self._facts]
@@ -73,15 +73,17 @@ class WorkLine(Widget):
         """Work that `fades` never reports its end, so it goes once it has been silent for a while."""
         if fades and progress:
             finished = progress.total is not None and progress.done >= progress.total
-            self.set_timer(
-                0.5 if finished else 6, lambda: self._running_work.get(work) is progress and self.show(work, None)
-            )
+            self.set_timer(0.5 if finished else 6, lambda: self._fade(work, progress))
         if progress is None:
             self._running_work.pop(work, None)
         else:
             self._running_work[work] = progress
         self.display = bool(self._running_work or self._advice)
         self.refresh()
+
+    def _fade(self, work: str, last: Progress) -> None:
+        if self._running_work.get(work) is last:
+            self.show(work, None)
 
     def render(self) -> Content:
         parts = (

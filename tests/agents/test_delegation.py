@@ -89,7 +89,7 @@ async def test_the_app_hands_over_shows_progress_and_stops(loom, folder):
     await say(loom, "SLOW work", kind="task")
     async with running(loom, NARROW) as app:
         await app.press("tab", "O", "n")
-        for question, key in (("Which task?", "enter"), ("To whom?", "1"), ("no sandbox", "y")):
+        for question, key in (("Which task?", "enter"), ("To whom?", "1"), ("Hand c1 to small?", "y")):
             await app.sees(question)
             await app.press(key)
         await app.sees("small starts once")

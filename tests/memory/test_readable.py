@@ -24,7 +24,7 @@ async def test_the_state_is_sorted_into_folders_and_does_not_change_by_itself(lo
     assert contents(tmp_path / "out") == first
     assert {name.split("/")[0] for name in first} == {"people", "projects", "strategy", "insights", "channels", "notes"}
     assert "Launch on 9 April" in first["projects/kite.md"]
-    assert r"!\[x\]" in first["people/ana.md"]
+    assert r"!\[x]\(" in first["people/ana.md"]
 
 
 async def test_it_removes_its_own_stale_files_and_touches_no_other(loom, tmp_path):

@@ -1,5 +1,6 @@
 """The reply when there is no model: current claims and the best passages, cited."""
 
+import re
 from pathlib import Path
 
 from loomtui.domain.claims import Claim
@@ -11,9 +12,10 @@ from loomtui.runtime.chat.services import Services
 from loomtui.store import claims, records
 
 _HITS = 10
-_CLAIMS = 5
+_CLAIMS = 4
 _PASSAGES = 5
-_WIDTH = 300
+_WIDTH = 220
+_HEADINGS = re.compile(r"^#{1,6} .*", re.MULTILINE)
 
 
 async def answer(scope: Scope, services: Services, question: str) -> tuple[str, list[str]]:
@@ -50,7 +52,8 @@ def origin(found: Hit | Record | Claim) -> str:
         standing = "" if found.status == "active" else f", {found.status}"
         return f"{found.kind}, {found.basis}{standing}, {found.valid_from:%Y-%m-%d}"
     name = Path(found.source).name or found.source
-    facts = [found.title or name, found.place, found.author, f"{found.time:%Y-%m-%d}" if found.time else None]
+    place = (found.place or "").removeprefix(found.title or "").lstrip(" ›")
+    facts = [found.title or name, place, found.author, f"{found.time:%Y-%m-%d}" if found.time else None]
     return ", ".join(dict.fromkeys(one_line(fact, 60) for fact in facts if fact))
 
 
@@ -60,4 +63,5 @@ def _claim_line(claim: Claim) -> str:
 
 def _passage_line(hit: Hit, question: str) -> str:
     outdated = "**Outdated.** " if hit.outdated else ""
-    return f"- [{hit.id}] {outdated}“{excerpt(hit.text, question, _WIDTH)}” ({origin(hit)})"
+    body = _HEADINGS.sub("", hit.text).strip() if hit.place else ""  # Its origin names the headings.
+    return f"- [{hit.id}] {outdated}“{excerpt(body or hit.text, question, _WIDTH)}” ({origin(hit)})"

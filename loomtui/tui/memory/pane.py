@@ -128,7 +128,10 @@ class MemoryPane(Pane):
         if listing.layer is Layer.INTERPRETATION:
             notes += [(" of every status", "dim")] if listing.every_status else []
             if listing.as_of:
-                notes += ["  ", (f" as of {day(listing.as_of, self.loom.settings.clock.now())} ", "reverse $warning")]
+                notes += [
+                    ("  ", ""),
+                    (f" as of {day(listing.as_of, self.loom.settings.clock.now())} ", "reverse $warning"),
+                ]
         if (content := Content.assemble(tabs, *notes)) != self._tabs.content:
             self._tabs.update(content, layout=False)
 

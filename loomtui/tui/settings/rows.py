@@ -1,7 +1,6 @@
 """The settings that the screen offers. The rest are changed in the file."""
 
 from dataclasses import dataclass
-from functools import reduce
 from typing import Any
 
 from loomtui.domain.errors import BadInput
@@ -37,7 +36,8 @@ SETTINGS = {
 
 
 def value_of(config: Config, key: str) -> Any:
-    return reduce(lambda section, name: getattr(section, name, None), key.split("."), config)
+    section, _, name = key.partition(".")
+    return getattr(getattr(config, section), name, None)
 
 
 def as_text(value: object) -> str:

@@ -6,8 +6,9 @@ from textual.widget import Widget
 
 from loomtui.tui.widgets.keys import key_name
 
-# These keep their place at the right edge.
-_ALWAYS = ("app.help", "app.palette")
+# These keep their place at the right edge. A narrow screen has room for the first two.
+_ALWAYS = ("app.next_pane", "app.help", "app.palette")
+_ROOMY = 100
 
 
 class Hints(Widget):
@@ -30,7 +31,8 @@ class Hints(Widget):
                 shown = binding.key_display or key_name(self.app, key)
                 label = binding.description[:1].lower() + binding.description[1:]
                 hints[name] = Content.assemble((shown, "bold $primary"), " ", label, "  ")
-        right = Content("").join(hints.pop(name) for name in _ALWAYS if name in hints).rstrip()
+        fixed = [hints.pop(name) for name in _ALWAYS if name in hints]
+        right = Content("").join(fixed if self.size.width >= _ROOMY else fixed[:2]).rstrip()
         left, room = Content(""), self.size.width - right.cell_length
         for hint in hints.values():
             if left.cell_length + hint.cell_length > room:

@@ -20,5 +20,5 @@ def sparkline(values: Sequence[float], style: str = "$primary") -> Content:
 def balance(supports: int, weakens: int, width: int = 0) -> Content:
     """`+2 −3`, with `width` also as two bars that meet."""
     left = round(width * supports / (supports + weakens)) if supports + weakens else 0
-    bars = [("█" * left, "$success"), ("▒" * (width - left), "$error"), " "] if width else []
+    bars = [("█" * left, "$success"), ("▒" * (width - left) + " ", "$error")] if width else []
     return Content.assemble((f"+{supports} ", "$success"), *bars, (f"−{weakens}", "$error"))
