@@ -18,7 +18,6 @@ class Marks(NamedTuple):
 
     records: int
     events: int
-    audit: int
     cards: int
     versions: int
     intents: int
@@ -26,8 +25,14 @@ class Marks(NamedTuple):
 
 def marks(db: Db) -> Marks:
     found: dict[str, int] = dict(db.rows("SELECT name, seq FROM sqlite_sequence"))
-    tables = ("records", "claim_events", "audit", "cards", "versions", "intents")
+    tables = ("records", "claim_events", "cards", "versions", "intents")
     return Marks(*(found.get(table, 0) for table in tables))
+
+
+def last_upset(db: Db) -> int:
+    """The last audit entry that may have changed a cause. Skipping, snoozing or approving by itself changes none."""
+    quiet = "('ruling.skip', 'ruling.later', 'ruling.approve')"
+    return db.value(f"SELECT id FROM audit WHERE event NOT IN {quiet} ORDER BY id DESC LIMIT 1") or 0
 
 
 def to_review(db: Db) -> list[Claim]:

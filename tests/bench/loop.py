@@ -100,9 +100,8 @@ async def measure():
         print(f"{MAILS:,} mails, {CLAIMS:,} claims, {len(await loom.cards.list())} waiting cards; keywords only")
         print(f"idle tick        {await median_ms(runtime.loop.tick, 5):.0f} ms")
         search = await median_ms(lambda: loom.memory.recall.search(query, touch=False))
-        print(
-            f"working context  {await median_ms(lambda: runtime.context.build(query)):.0f} ms; one search {search:.0f} ms"
-        )
+        context = await median_ms(lambda: runtime.context.build(query))
+        print(f"working context  {context:.0f} ms; one search {search:.0f} ms")
         print(
             f"cards list       {command_seconds('cards', 'list'):.2f} s; --version {command_seconds('--version'):.2f} s"
         )

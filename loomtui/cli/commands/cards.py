@@ -1,3 +1,4 @@
+import asyncio
 import sys
 from datetime import time
 
@@ -7,7 +8,7 @@ from loomtui.cli.card_lines import card_page, card_table, outcome
 from loomtui.cli.frame import with_loom
 from loomtui.cli.output import Output, table
 from loomtui.domain.cards import Card, CardStatus
-from loomtui.domain.errors import BadInput
+from loomtui.domain.errors import BadInput, LoomError
 from loomtui.domain.times import parse_time
 from loomtui.loom import Loom
 
@@ -80,8 +81,13 @@ async def approve(loom: Loom, out: Output, id: str, choice: int | None, digest: 
     """Do what the card says, and print the receipt."""
     card = await loom.cards.approve(id, choice=choice, seen=digest, channel=_CHANNEL, wait=False)
     if card.pending and card.until and (seconds := (card.until - loom.settings.clock.now()).total_seconds()) > 0:
-        out.note(f"Going ahead in {seconds:.0f} s. `loomtui cards undo {id}` stops it.")
-    card = await loom.cards.settled(id)
+        out.note(f"Going ahead in {seconds:.0f} s. Ctrl+C or `loomtui cards undo {id}` stops it.")
+    try:
+        card = await loom.cards.settled(id)
+    except asyncio.CancelledError:
+        # Left alone, the approval would stand, and the next tick would carry it out.
+        await loom.cards.undo(id, channel=_CHANNEL)
+        raise LoomError(f"Stopped. {id} was not done, and waits again.") from None
     out.failed = card.status is not CardStatus.APPROVED
     _ruled(loom, out, card)
 

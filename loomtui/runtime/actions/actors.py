@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
 # By the first word of an action's kind; each is built from the runtime. All other kinds belong to connectors.
 _ACTORS = {
+    "agent": "loomtui.runtime.delegation.actor:AgentActor",
     "claim": "loomtui.runtime.actions.claims:ClaimActor",
     "rule": "loomtui.runtime.actions.rules:RuleActor",
     "setting": "loomtui.runtime.actions.settings:SettingActor",

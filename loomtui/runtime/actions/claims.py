@@ -25,12 +25,13 @@ _RULINGS: dict[str, tuple[Callable[[Db, str], Claim], Callable[[Claim], bool], s
     "claim.keep": (rulings.reviewed, lambda claim: not claim.needs_review, "reviewed, and unchanged"),
     "claim.finish": (rulings.finish, lambda claim: claim.status is Status.DONE, "done"),
 }
-OF_TASKS = ("claim.adopt", "claim.drop")
+_OF_TASKS = ("claim.adopt", "claim.drop")
 
 
 def subjects(action: Action) -> list[str]:
     """The claims that it rules on."""
-    return [str(id) for id in action.payload.get("tasks", ())] if action.kind in OF_TASKS else [action.target]
+    tasks = action.payload.get("tasks")
+    return list(map(str, tasks)) if action.kind in _OF_TASKS and isinstance(tasks, list) else [action.target]
 
 
 class ClaimActor:

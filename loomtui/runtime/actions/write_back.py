@@ -39,7 +39,8 @@ def write_back(db: Db, intent: Intent, receipt: Receipt, config: LoopConfig) -> 
 def _move_task(db: Db, task: str, card: Card, intent: Intent, receipt: Receipt, config: LoopConfig) -> None:
     action = intent.action
     if receipt.outcome is Outcome.FAILED:
-        tree.mark(db, task, TaskState.BLOCKED, reason=f"{action.kind} failed on card {card.id}")
+        if card.type != "follow-up":  # That task still waits for its reply.
+            tree.mark(db, task, TaskState.BLOCKED, reason=f"{action.kind} failed on card {card.id}")
     elif action.kind == "mail.send":
         follow_up = db.now + timedelta(days=config.follow_up_days)
         tree.mark(db, task, TaskState.WAITING, reply_from=action.target.lower(), until=follow_up)

@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 from typing import TYPE_CHECKING
 
 from loomtui.domain.cards import Card, CardStatus, Evidence, Proposal, Ruling, Version
-from loomtui.domain.errors import BadInput, Refused
+from loomtui.domain.errors import BadInput, LoomError, Refused
 from loomtui.domain.ids import IdKind
 from loomtui.domain.runs import Run
 from loomtui.runtime.cards import evidence, filing, rulings, upkeep
@@ -40,9 +40,11 @@ class Cards:
         scope = Scope(self._runtime, ticking=run is not None, run=run.id if run else None)
         if run and run.dry:
             return await self._store.read(lambda db: [s.makes for s in upkeep.due(db, WATCHERS, scope) if s.makes])
-        if not await self._store.read(self._behind, scope):
-            return []
-        return await self._store.write(_catch_up, scope)
+        made = await self._store.write(_catch_up, scope) if await self._store.read(self._behind, scope) else []
+        if run and scope.failures:
+            broken = ", ".join(f"{name} ({error})" for name, error in scope.failures.items())
+            raise LoomError(f"A bug kept cards from being made for: {broken}.")
+        return made
 
     async def list(self, *, every_status: bool = False) -> builtins.list[Card]:
         """The waiting cards, most urgent first; with `every_status`, then all the others."""
@@ -83,10 +85,14 @@ class Cards:
         """The card for this cause, new or not; none if it was forgotten. Anyone may propose: it grants nothing."""
         if run and run.dry:
             raise Refused("This is a dry run, which makes no cards.")
-        if not proposal.title.strip() or len(to_json(proposal)) > _MAX_PROPOSAL:
+        try:
+            size = len(to_json(proposal))
+        except (UnicodeError, TypeError):
+            raise BadInput("A card holds only valid text and JSON values.") from None
+        if not proposal.title.strip() or size > _MAX_PROPOSAL:
             raise BadInput(f"A card needs a title, and holds at most {_MAX_PROPOSAL:,} characters.")
         proposer = f"{proposer} (outside)" if proposer in _RESERVED else proposer
-        return await self._store.write(self._file, filing.tidied(proposal), proposer, run.id if run else None)
+        return await self._store.write(self._file, proposal, proposer, run.id if run else None)
 
     async def approve(
         self, id: str, *, choice: int | None = None, seen: str | None = None, channel: str = "script", wait: bool = True
@@ -119,7 +125,10 @@ class Cards:
         await self.refresh()
         author = self._settings.config.me.name or None
         await self._store.write(rulings.skip, id, reason=reason, corrects=corrects, author=author, channel=channel)
-        return await self._store.read(cards.get, id)
+        card = await self._store.read(cards.get, id)
+        if card.group or card.type == "evidence":
+            self._checked = None  # Its group shrinks, or the plan that it held back can show.
+        return card
 
     async def undo(self, id: str, *, channel: str = "script") -> Card:
         """Takes back the card's last ruling, and whatever it changed inside loomtui."""
@@ -161,7 +170,7 @@ class Cards:
             await self._runtime.actions.resume()
 
     def _behind(self, db: Db, scope: Scope) -> bool:
-        state = (watching.marks(db), db.now.timestamp() // 30, scope.config)
+        state = (watching.marks(db), watching.last_upset(db), db.now.timestamp() // 30, scope.config)
         if state == self._checked and not scope.ticking:
             return False
         behind = any(upkeep.due(db, WATCHERS, scope))
@@ -169,6 +178,7 @@ class Cards:
         return behind
 
     def _file(self, db: Db, proposal: Proposal, proposer: str, run: str | None) -> Card | None:
+        proposal = filing.tidied(db, replace(proposal, task=None))
         for action in proposal.actions:
             if (verdict := self._runtime.gate.decide(db, action)).decision is Decision.REFUSE:
                 raise Refused(verdict.reason)

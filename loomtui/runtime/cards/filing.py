@@ -1,6 +1,7 @@
 """Turns a proposal into a card, inside a write. Every card enters here, whoever proposes it."""
 
 from dataclasses import replace
+from datetime import datetime
 
 from loomtui.domain.actions import Action, Effect, Level
 from loomtui.domain.authority import CLASSES, level_of
@@ -15,8 +16,8 @@ from loomtui.store.db import Db
 HOST = "loomtui"  # the proposer of cards that the loop itself raises
 
 
-def tidied(proposal: Proposal) -> Proposal:
-    """With a cause, and with text that is safe to show."""
+def tidied(db: Db, proposal: Proposal) -> Proposal:
+    """With a cause, and with text that is safe to show and times that can be compared."""
     digests = [action.digest for action in proposal.actions]
     return replace(
         proposal,
@@ -24,9 +25,17 @@ def tidied(proposal: Proposal) -> Proposal:
         title=one_line(proposal.title, 300),
         why=inert(proposal.why, 8000).strip(),
         cause=proposal.cause or " ".join([proposal.type, one_line(proposal.title, 300), *digests]),
+        due=_sound(db, proposal.due),
+        since=_sound(db, proposal.since),
         evidence=tuple(dict.fromkeys(proposal.evidence)),
         sender=proposal.sender and one_line(proposal.sender, 320).lower(),
     )
+
+
+def _sound(db: Db, time: datetime | None) -> datetime | None:
+    if time is None or not 1000 <= time.year <= 9000:
+        return None
+    return time if time.tzinfo else time.replace(tzinfo=db.now.tzinfo)
 
 
 def grounds(db: Db, proposal: Proposal, cited: tuple[str, ...] = ()) -> str:

@@ -1,5 +1,6 @@
 """The user's rulings on cards, each inside one write, and each with what it takes to undo it."""
 
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 import msgspec
@@ -8,13 +9,14 @@ from loomtui.domain.actions import Effect
 from loomtui.domain.authority import CLASSES
 from loomtui.domain.cards import Card, CardStatus, Ruling
 from loomtui.domain.errors import BadInput, Refused
+from loomtui.domain.goals import TaskMark
 from loomtui.domain.records import Entry, Voice
 from loomtui.domain.text import storable
 from loomtui.memory import rulings as claim_rulings
 from loomtui.runtime.actions.claims import restate, take_back
 from loomtui.runtime.cards.filing import grounds
 from loomtui.runtime.gate import Decision, Gate
-from loomtui.store import audit, cards, intents, records, versions
+from loomtui.store import audit, cards, claims, goals, intents, records, versions
 from loomtui.store.db import Db, from_json
 
 MAX_DRAFT = 100_000
@@ -28,6 +30,7 @@ class Before(msgspec.Struct, omit_defaults=True):
     members: tuple[str, ...] = ()  # skipped along with their group
     record: str | None = None  # holds a skip's reason
     correction: str | None = None  # the claim that a skip's reason became
+    mark: TaskMark | None = None  # of the task that an approval moves on
     snapshots: list[claim_rulings.Snapshot] = msgspec.field(default_factory=list)
 
 
@@ -52,7 +55,10 @@ def approve(
     start = datetime.fromtimestamp(db.now.timestamp() + window.total_seconds() * outbound, db.now.tzinfo)
     cards.update(db, id, status=CardStatus.APPROVED, until=start if outbound else None, note=None)
     bound = {"kind": action.kind, "action": db.keyed_hash(action.digest).hex()} if action else {}
-    _record(db, card, "approve", channel, Before(card.status, card.until), bound | {"evidence": card.evidence[:20]})
+    before = Before(card.status, card.until)
+    if mark := _task_mark(db, card):
+        before.mark = replace(mark, reason=None, why=None)
+    _record(db, card, "approve", channel, before, bound | {"evidence": card.evidence[:20]})
     return intents.add(db, action, start, card=id, run=card.run) if action else None
 
 
@@ -127,6 +133,8 @@ def undo(db: Db, ruling: Ruling, channel: str, *, reverted: bool) -> None:
         )
     for member in before.members:
         cards.update(db, member, status=CardStatus.WAITING, note=None)
+    if before.mark and card.proposal.task and (mark := _task_mark(db, card)):
+        goals.set_mark(db, card.proposal.task, replace(before.mark, why=mark.why))
     if before.record:
         records.set_retired(db, list(records.many(db, [before.record])), True)
     if before.correction:
@@ -135,6 +143,11 @@ def undo(db: Db, ruling: Ruling, channel: str, *, reverted: bool) -> None:
         cards.update(db, id, grounds=grounds(db, card.proposal, cards.get(db, id).evidence))
     cards.mark_undone(db, ruling)
     audit.append(db, db.now, "ruling.undo", USER, id, {"of": ruling.what, "channel": channel})
+
+
+def _task_mark(db: Db, card: Card) -> TaskMark | None:
+    task = card.proposal.task
+    return goals.marks(db).get(claims.get(db, task).topic, TaskMark()) if task else None
 
 
 def _open(db: Db, id: str) -> Card:

@@ -62,7 +62,12 @@ def _watch(db: Db, watcher: Watcher, scope: Scope) -> Iterator[Step]:
     by_cause = {card.proposal.cause: card for card in open}
     by_series = {card.proposal.series: card for card in open if card.proposal.series}
     unclaimed = {card.id: card for card in open}
-    for proposal in map(filing.tidied, list(watcher.watch(db, scope, open))):
+    try:
+        proposals = [filing.tidied(db, proposal) for proposal in watcher.watch(db, scope, open)]
+    except Exception as error:  # One odd record must not take every card away. The next tick reports it.
+        scope.failures[watcher.name] = type(error).__name__
+        return
+    for proposal in proposals:
         assert proposal.cause
         if card := by_cause.get(proposal.cause) or by_series.get(proposal.series or ""):
             if unclaimed.pop(card.id, None):
@@ -108,7 +113,7 @@ def _group(db: Db, scope: Scope) -> Iterator[Step]:
         yield from (_change(card, parent=group.id) for card in joining)
         if len(inside) < 2:
             yield Step(partial(close, id=group.id, reason="its cards no longer wait"))
-        elif to_json(proposal := _summary(inside)) != to_json(group.proposal):
+        elif to_json(proposal := _summary(db, inside)) != to_json(group.proposal):
             yield _change(group, proposal=proposal, grounds=filing.grounds(db, proposal))
     for candidates in loose.values():
         if burst := _burst(candidates):
@@ -128,9 +133,10 @@ def _burst(candidates: list[Card]) -> list[Card]:
     return burst if len(burst) >= _GROUP_SIZE else []
 
 
-def _summary(inside: list[Card]) -> Proposal:
+def _summary(db: Db, inside: list[Card]) -> Proposal:
     first = inside[0]
     return filing.tidied(
+        db,
         Proposal(
             type=GROUP,
             cause=f"{GROUP} {first.id}",
@@ -141,12 +147,12 @@ def _summary(inside: list[Card]) -> Proposal:
             due=min((card.due for card in inside if card.due), default=None),
             priority=min(card.proposal.priority for card in inside),
             sender=first.sender,
-        )
+        ),
     )
 
 
 def _fold(db: Db, burst: list[Card], run: str | None) -> None:
-    group = filing.file(db, _summary(burst), GROUP, run)
+    group = filing.file(db, _summary(db, burst), GROUP, run)
     for card in burst:
         cards.update(db, card.id, parent=group)
 

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 DEFAULT_BUDGET = 2000
 _HITS = 24
-_STANDING = 40  # the most tasks, hypotheses or decisions that go in without matching the task
+_STANDING = 24  # the most tasks, hypotheses or decisions that go in without matching the task
 
 
 class ContextBuilder:

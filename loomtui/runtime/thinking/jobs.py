@@ -177,7 +177,7 @@ class Jobs:
                 task=task.id,
                 sender=to,
             )
-            made.append(filing.file(db, filing.tidied(proposal), self._model, self._scope.run))
+            made.append(filing.file(db, filing.tidied(db, proposal), self._model, self._scope.run))
             versions.add(db, made[-1], mail.body, self._model, proposal.evidence)
         if made:
             tree.mark(db, task.id, TaskState.WAITING, ruling_on=made[0])

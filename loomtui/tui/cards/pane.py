@@ -51,6 +51,7 @@ class CardsPane(Board):
     def __init__(self, loom: Loom) -> None:
         super().__init__(loom)
         self._in_order = asyncio.Lock()
+        self._unstored: set[asyncio.Task[None]] = set()
         self._ruled: list[list[str]] = []  # each keystroke's cards, for undo
         self._editing: Card | None = None
         self._unsaved: dict[str, str] = {}
@@ -191,7 +192,17 @@ class CardsPane(Board):
             async with self._in_order:
                 await work
 
-        attempt(self, in_turn())
+        async def reported() -> None:
+            await asyncio.shield(task)
+
+        # Not a worker: those are cancelled on quitting, and a ruling that has left the screen must be stored.
+        task = asyncio.create_task(in_turn())
+        self._unstored.add(task)
+        task.add_done_callback(self._unstored.discard)
+        attempt(self, reported())
+
+    async def on_unmount(self) -> None:
+        await asyncio.gather(*self._unstored, return_exceptions=True)
 
     def _approve(self, cards: list[Card]) -> None:
         if unsaved := next((card for card in cards if card.id in self._unsaved), None):

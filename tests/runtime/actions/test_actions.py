@@ -1,3 +1,5 @@
+import asyncio
+import sys
 from datetime import timedelta
 
 import pytest
@@ -101,3 +103,16 @@ async def test_authority_lowered_before_it_goes_out_stops_it(loom, cli, world):
     await loom.runtime.authority.set_level("mail.send", Level.OBSERVE)
     await tick(loom)
     assert world.sent == [] and (await loom.cards.get(card.id)).status == "failed"
+
+
+async def test_interrupting_the_command_in_the_undo_window_takes_the_approval_back(loom, world, monkeypatch):
+    card = await reply_card(loom)
+    loom.settings.update({"loop.undo_seconds": 600})
+    monkeypatch.delenv("LOOMTUI_NOW")
+    command = (sys.executable, "-m", "loomtui", "cards", "approve", card.id)
+    process = await asyncio.create_subprocess_exec(*command, stderr=asyncio.subprocess.PIPE)
+    assert b"Going ahead" in await process.stderr.readline()
+    process.terminate()
+    assert b"waits again" in (await process.communicate())[1]
+    await tick(loom)
+    assert world.sent == [] and (await loom.cards.get(card.id)).status == "waiting"

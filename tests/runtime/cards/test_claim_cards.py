@@ -126,3 +126,20 @@ async def test_a_proposal_grants_nothing_and_cannot_hide_what_it_does(loom):
     assert card.explicit and f"revoke {goal.id}" in card.will
     assert (await loom.cards.propose(harmless)).id == card.id
     assert await texts(loom) == [goal.text]
+
+
+async def test_a_folder_of_old_decisions_is_one_card_and_no_flood(loom, tmp_path):
+    (notes := tmp_path / "notes").mkdir()
+    for number in range(12):
+        (notes / f"{number}.md").write_text(f"Decision: use vendor {number}\n")
+    await loom.memory.intake.files([notes])
+    (group,) = await tick(loom)
+    assert group.title.startswith("12 from imported notes")
+
+
+async def test_odd_proposals_cannot_break_the_list(loom):
+    for due in (now(loom).replace(tzinfo=None) + timedelta(days=9), now(loom).replace(year=9999, month=12, day=31)):
+        await loom.cards.propose(Proposal(title=f"Due \x1b[2J{due.year}", why="", due=due, priority=99))
+    with pytest.raises(BadInput):
+        await loom.cards.propose(Proposal(title="Half \ud800", why=""))
+    assert [(card.title, card.priority) for card in await loom.cards.list()] == [("Due 2026", 3), ("Due 9999", 3)]

@@ -45,7 +45,10 @@ async def test_a_reply_that_does_not_come_makes_a_follow_up(loom, frontier):
     await frontier.update(task.id, TaskState.WAITING, reply_from="ana@example.com", until=until)
     assert await loom.cards.list() == []
     advance(loom, days=3)
-    assert [card.type for card in await loom.cards.list()] == ["follow-up"]
+    (card,) = await loom.cards.list()
+    await loom.cards.approve(card.id)
+    assert card.type == "follow-up" and "saved draft" in (await frontier.task(task.id)).detail
+    assert (await loom.cards.undo(card.id)).status == "waiting"
 
 
 async def test_a_reworded_goal_keeps_its_terms_and_its_tasks_are_blocked_for_review(loom, frontier):

@@ -129,3 +129,13 @@ async def test_a_mute_is_lifted_in_its_tab_and_a_brief_is_read_in_its_own(loom):
         await app.press("u", "b")
         await app.sees("Morning brief", "Cards 1")
         await app.no_longer_sees("briefs 1")
+
+
+async def test_rulings_typed_just_before_quitting_are_stored(loom):
+    await some(loom, 10)
+    async with running(loom, NARROW) as app:
+        app.app.main.action_pane("cards")
+        await app.sees("Reason 0")
+        for _ in range(10):
+            app.app.main.active.action_skip()
+    assert await standings(loom) == ["skipped"] * 10

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 _READ = 20_000  # a question further down than this is not what the mail is about
 _LINK = re.compile(r"(?:\b[a-z]{2,10}://|\bwww\.|\bmailto:)[^\s<>]*[^\s<>?.,!)]", re.IGNORECASE)
@@ -37,7 +38,12 @@ _REQUEST = re.compile(
 
 def question_in(text: str, author: str | None = None) -> str | None:
     """The first sentence that asks or requests something."""
-    body = _QUOTED.sub("“…”", _LINK.sub("(link)", _without_signature(text[:_READ], author)))
+    return _first_question(text[:_READ], author)
+
+
+@lru_cache(maxsize=2048)  # Every tick reads the same fortnight of mail.
+def _first_question(text: str, author: str | None) -> str | None:
+    body = _QUOTED.sub("“…”", _LINK.sub("(link)", _without_signature(text, author)))
     if greeting := _GREETING.match(body):
         body = body[greeting.end() :]
     for sentence in _sentences(body):

@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 from datetime import timedelta
-from pathlib import PurePath
 
 from loomtui.domain.actions import Action
 from loomtui.domain.cards import Card, Choice, Proposal, is_overdue
 from loomtui.domain.claims import Basis, Claim, Kind, Relation, Status
-from loomtui.domain.records import Record, Voice
+from loomtui.domain.records import Layer, Record, Voice
 from loomtui.domain.text import count, one_line
 from loomtui.domain.times import day, moment
 from loomtui.runtime.cards.watchers.watcher import Scope
@@ -15,6 +14,7 @@ from loomtui.store import cards, claims, records, rules, versions, watching
 from loomtui.store.db import Db
 
 HYPOTHESES = "hypotheses"
+_NOTES = "imported notes"
 _NOTICE = timedelta(days=3)
 _LONG_PAST = timedelta(days=30)  # Old notes are full of dates that nobody is waiting on any more.
 
@@ -176,7 +176,10 @@ def dates(db: Db, scope: Scope, open: list[Card]) -> Iterator[Proposal]:
 
 
 def _origin(record: Record) -> str:
-    return record.mail.sender if record.mail else record.author or PurePath(record.source).name
+    """All documents count as one sender, so that a folder full of old decisions makes one group and no flood."""
+    return (
+        record.mail.sender if record.mail else record.author if record.author and record.layer is Layer.RAW else _NOTES
+    )
 
 
 def _choice(label: str, ruling: str, claim: Claim) -> Choice:

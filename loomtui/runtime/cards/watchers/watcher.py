@@ -23,6 +23,7 @@ class Scope:
         self.trust = runtime.connectors.trust
         self.ticking = ticking
         self.run = run
+        self.failures: dict[str, str] = {}  # by watcher
         self._runtime = runtime
         self._offering: dict[tuple[str, str | None], str | None] = {}
 
