@@ -67,7 +67,8 @@ def command_seconds(*arguments):
 async def keystrokes(loom):
     """From a key's arrival to the frame in which the next card is under the cursor."""
     taken = []
-    async with running(loom) as app:
+    async with running(loom) as app, asyncio.timeout(60):
+        await app.sees("P2 reply")
         app.app.main.action_pane("cards")
         pane = app.app.main.active
         await app.until(lambda: pane.card)

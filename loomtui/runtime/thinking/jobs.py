@@ -109,7 +109,8 @@ class Jobs:
                     drafts.add(db, card, plan.reworded, self._model, [])
         lines += [f"{number}. {one_line(step.text, 400)}" for number, step in enumerate(plan.steps, 1)]
         versions.add(db, hypothesis.id, "\n".join(lines), self._model, evidence)
-        for old in claims.dependants(db, hypothesis.id):
+        wordings = claims.on_topic(db, hypothesis.topic)
+        for old in (task for wording in wordings for task in claims.dependants(db, wording.id)):
             if old.kind == Kind.TASK and not old.accepted and not old.revoked_at:
                 rulings.revoke(db, old.id)  # A plan that was never adopted gives way to the new one.
         before: tuple[str, ...] = ()
