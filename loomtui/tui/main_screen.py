@@ -9,6 +9,7 @@ from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.screen import Screen
 from textual.style import Style
+from textual.widget import Widget
 
 from loomtui.domain.ids import IdKind
 from loomtui.domain.progress import Progress
@@ -64,6 +65,7 @@ class MainScreen(Screen[None]):
         self.panes: tuple[Pane, ...] = (ChatPane(loom), _Frame(loom, "Cards"), _Frame(loom, "Memory"))
         self.active = self.panes[0]
         self._zoomed = False
+        self._hinted: object = None
 
     def compose(self) -> ComposeResult:
         yield self.status
@@ -103,12 +105,25 @@ class MainScreen(Screen[None]):
                 self.active = pane
                 self._arrange()
 
+    def refresh_bindings(self) -> None:
+        """The hints are as wide as the screen, so repainting them with anything above visits every widget."""
+        hinted = [(key, active.binding, active.enabled) for key, active in self.active_bindings.items()]
+        if hinted != self._hinted:
+            self._hinted = hinted
+            super().refresh_bindings()
+
+    def _update_focus_styles(self, focused: Widget | None = None, blurred: Widget | None = None) -> None:
+        """Only a pane's own border shows where the focus is. Textual would restyle all that is inside it too."""
+        self.app.stylesheet.update_nodes(pane for pane in self.panes if pane.is_attached)
+
     def _arrange(self) -> None:
         single = self._zoomed or self.app.size.width < WIDE
         self.set_class(single, "-single")
         for pane in self.panes:
             pane.display = not single or pane is self.active
-            pane.border_title = self._tabs() if single else pane.label
+            title = self._tabs() if single else Content(pane.label)
+            if pane.border_title != title.markup:  # Setting it repaints the whole pane.
+                pane.border_title = title
         self.query_one("#side").display = not single or self.active is not self.panes[0]
 
     def _tabs(self) -> Content:

@@ -28,10 +28,12 @@ class Hands:
         self.seconds: list[float] = []
         self.bytes: list[int] = []
 
-    def press(self, key: str, view: Callable[[], object]) -> None:
-        before, received = view(), self.terminal.received
+    def press(self, key: str, *views: Callable[[], object]) -> None:
+        """The time is until every one of `views` has changed."""
+        before, received = {view: view() for view in views}, self.terminal.received
         sent = self.terminal.send(key)
-        self.seconds.append(self.terminal.wait(lambda: view() not in (before, None)) - sent)
+        shown = self.terminal.wait(lambda: all(view() not in (was, None) for view, was in before.items()))
+        self.seconds.append(shown - sent)
         self.terminal.watch(_chance.uniform(0.05, 0.12))
         self.bytes.append(self.terminal.received - received)
 
@@ -45,14 +47,20 @@ class Hands:
             for key in (*_LETTERS, *BACKSPACE * len(_LETTERS)):
                 self.press(key, typed)
 
+    def switch(self) -> None:
+        self.press(TAB, lambda: self.terminal.lines[-1])
+
     def walk(self, pane: str, keys: str) -> None:
         def under_cursor() -> str | None:
             half = self.terminal.lines[: ROWS // 2] if pane == "Cards" else self.terminal.lines[ROWS // 2 :]
             rows = (line[COLUMNS // 2 :] for line in half)
             return next((row[:-3] for row in rows if row.startswith("│ ▸") and row.endswith("│")), None)
 
+        def open_card() -> list[str]:
+            return [line[COLUMNS // 2 : -3] for line in self.terminal.lines[8 : ROWS // 2 - 3]]
+
         for key in keys:
-            self.press(key, under_cursor)
+            self.press(key, under_cursor, *([open_card] if pane == "Cards" else []))
 
 
 def report(name: str, hands: Hands, baseline: float) -> None:
@@ -104,6 +112,10 @@ def at_rest(size: int, baseline: float) -> None:
         for name, hands in each_activity(terminal, KEYS):
             report(f"{name}, {size:,} records", hands, baseline)
             show("", f"{median(hands.bytes):,.0f} bytes", "a key, at the median")
+        hands = Hands(terminal)
+        for _ in range(KEYS // 2):
+            hands.switch()
+        report(f"next pane, {size:,} records", hands, baseline)
 
 
 def during_import(model: StreamingModel, baseline: float) -> None:
@@ -141,7 +153,9 @@ def during_ingest(baseline: float) -> None:
         _next_pane(terminal, "skip")
         terminal.send("+")
         terminal.wait_for("Add files")
-        terminal.send(f"{mailbox}\r")
+        terminal.send(str(mailbox))
+        terminal.wait_for("new.mbox")
+        terminal.send("\r")
         terminal.wait_for("Reading new.mbox")
         terminal.send("1")
         terminal.wait(lambda: "send" in terminal.lines[-1])

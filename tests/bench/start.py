@@ -12,7 +12,7 @@ from tests.bench.figures import show_ratio
 from tests.bench.terminal import BARE_APP, LOOMTUI, Terminal, environment
 
 ROUNDS = 9
-FRAME = ("Chat", "Cards", "Memory", "palette")
+FRAME = ("Chat", "Cards", "Memory", "send")
 COMMANDS = ("cards list", "cards list --json", "state", "state --json")
 _BARE = "a bare Textual app"
 

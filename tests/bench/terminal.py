@@ -20,7 +20,7 @@ import pyte
 COLUMNS, ROWS = 140, 40
 LOOMTUI = (sys.executable, "-m", "loomtui")
 BARE_APP = (sys.executable, str(Path(__file__).with_name("bare_app.py")))
-_PATIENCE_SECONDS = 120
+_PATIENCE_SECONDS = 60
 
 
 def environment(home: Path) -> dict[str, str]:

@@ -11,7 +11,7 @@ from textual.widgets import Static
 from loomtui.domain.cards import WAITING, Card
 from loomtui.domain.conversations import ChatMessage, Ending, ToolUse
 from loomtui.domain.text import count
-from loomtui.tui.chat.prose import Prose
+from loomtui.tui.chat.body import Body
 from loomtui.tui.widgets.keys import key_for
 from loomtui.tui.widgets.messages import ItemRequested
 from loomtui.tui.widgets.text import line, shown
@@ -39,11 +39,11 @@ class Note(VerticalGroup):
     DEFAULT_CSS = "Note { border-left: outer $secondary; padding-left: 1; margin-bottom: 1; }"
 
     def __init__(self, text: str) -> None:
-        self.text, self._prose = text, Prose(text)
-        super().__init__(self._prose)
+        self.text, self._body = text, Body(text)
+        super().__init__(self._body)
 
     async def drawn(self) -> None:
-        await self._prose.drawn.wait()
+        await self._body.drawn.wait()
 
 
 class MessageView(VerticalGroup):
@@ -60,10 +60,10 @@ class MessageView(VerticalGroup):
         self.cards: list[Card] = []
         self.unfolded = False
         self._head, self._card, self._foot = _Lines(), _Lines(classes="card"), _Lines()
-        self._prose = Prose(message.text) if message.role == "assistant" else None
+        self._body = Body(message.text) if message.role == "assistant" else None
 
     def compose(self) -> ComposeResult:
-        yield from filter(None, (self._head, self._prose, self._card, self._foot))
+        yield from filter(None, (self._head, self._body, self._card, self._foot))
 
     def on_mount(self) -> None:
         self.show(self.message)
@@ -80,15 +80,15 @@ class MessageView(VerticalGroup):
         if not self.is_attached:
             return
         self._head.set(self._heading())
-        if self._prose:
-            self._prose.display = bool(message.text)
-            self._prose.show(message.text)
+        if self._body:
+            self._body.display = bool(message.text)
+            self._body.show(message.text)
         self._card.set(self._card_lines())
         self._foot.set(self._footing())
 
     async def drawn(self) -> None:
-        if self._prose and self._prose.is_attached:
-            await self._prose.drawn.wait()
+        if self._body and self._body.is_attached:
+            await self._body.drawn.wait()
 
     def _heading(self) -> Iterator[Content]:
         message, details = self.message, self.message.details
