@@ -67,6 +67,12 @@ async def reply_card(loom, text="Can you confirm the price?", **fields):
     return next(card for card in await tick(loom) if record.id in card.evidence)
 
 
+async def to_cards(app):
+    """Focuses the cards pane, once it has replaced its frame and read the store."""
+    await app.until(lambda: getattr(app.app.main.panes[1], "_loaded", False))
+    app.app.main.action_pane("cards")
+
+
 def schema_of(request):
     """The names of the fields that a request to the model asks for."""
     return set(request.get("response_format", {}).get("json_schema", {}).get("schema", {}).get("properties", ()))

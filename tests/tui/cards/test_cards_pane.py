@@ -5,7 +5,7 @@ from textual.events import Key
 from loomtui.domain.cards import Proposal
 from loomtui.domain.records import Voice
 from loomtui.tui.cards import triage
-from tests.support.loop import advance, mail, now, reply_card, say, tick
+from tests.support.loop import advance, mail, now, reply_card, say, tick, to_cards
 from tests.support.pilot import NARROW, running
 
 
@@ -28,7 +28,7 @@ async def test_keys_typed_ahead_each_rule_on_their_own_card(loom):
     await some(loom, 30)
     async with running(loom, NARROW) as app:
         await app.press("escape")
-        app.app.main.action_pane("cards")
+        await to_cards(app)
         await app.sees("Reason 0")
         for key in "aas" * 10:
             app.app.post_message(Key(key, key))
@@ -41,7 +41,7 @@ async def test_keys_typed_ahead_each_rule_on_their_own_card(loom):
 async def test_what_i_write_is_what_is_saved_and_the_history_shows_the_receipt(loom):
     await reply_card(loom, subject="[bold]Contract\x1b[31m")
     async with running(loom) as app:
-        app.app.main.action_pane("cards")
+        await to_cards(app)
         await app.sees("[bold]Contract", "save this as a draft")
         await app.press("e", "a", "s", "space", "escape", "a")
         await app.sees("unsaved edit")
@@ -56,7 +56,7 @@ async def test_what_i_write_is_what_is_saved_and_the_history_shows_the_receipt(l
 async def test_marked_cards_are_snoozed_together_to_a_typed_time(loom):
     cards = await some(loom, 3)
     async with running(loom, NARROW) as app:
-        app.app.main.action_pane("cards")
+        await to_cards(app)
         await app.sees("Reason 0")
         await app.press("space", "space", "l")
         await app.type("fri 9am")
@@ -71,7 +71,7 @@ async def test_a_card_that_arrives_never_takes_a_keystroke(loom, monkeypatch):
     monkeypatch.setattr(triage, "_READ_SECONDS", 600)
     await some(loom, 3)
     async with running(loom) as app:
-        app.app.main.action_pane("cards")
+        await to_cards(app)
         await app.sees("Reason 0")
         await app.press("s")
         await loom.cards.propose(Proposal(title="Urgent", why="", due=now(loom) - timedelta(days=1)))
@@ -91,7 +91,7 @@ async def test_a_core_decision_needs_a_choice_and_an_explicit_yes(loom):
     await say(loom, "Launch on 9 April", kind="decision", about="launch/date")
     await say(loom, "Launch on 2 May", Voice.OUTSIDE, kind="decision", about="launch/date", author="Ana")
     async with running(loom, NARROW) as app:
-        app.app.main.action_pane("cards")
+        await to_cards(app)
         await app.sees("● You: Launch on 9 April")
         await app.press("c", "a")
         await app.sees("explicit word", "Ana: Launch on 2 May")
@@ -106,7 +106,7 @@ async def test_a_stale_card_takes_a_second_look(loom, monkeypatch):
     await tick(loom)
     await mail(loom, "And the date?", In_Reply_To=first.mail.message_id)
     async with running(loom, NARROW) as app:
-        app.app.main.action_pane("cards")
+        await to_cards(app)
         await app.sees("Its evidence changed")
         await app.press("a")
         await app.sees("press a again")
@@ -120,7 +120,7 @@ async def test_a_mute_is_lifted_in_its_tab_and_a_brief_is_read_in_its_own(loom):
     advance(loom, hours=1)
     await loom.runtime.briefs.deliver("morning")
     async with running(loom) as app:
-        app.app.main.action_pane("cards")
+        await to_cards(app)
         await app.sees("Contract", "briefs 1")
         await app.press("m", "1")
         await app.sees("muted 1", "Nothing waits")
@@ -134,7 +134,7 @@ async def test_a_mute_is_lifted_in_its_tab_and_a_brief_is_read_in_its_own(loom):
 async def test_rulings_typed_just_before_quitting_are_stored(loom):
     await some(loom, 10)
     async with running(loom, NARROW) as app:
-        app.app.main.action_pane("cards")
+        await to_cards(app)
         await app.sees("Reason 0")
         for _ in range(10):
             app.app.main.active.action_skip()

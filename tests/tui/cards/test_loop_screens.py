@@ -1,5 +1,5 @@
 from loomtui.domain.actions import Action
-from tests.support.loop import reply_card
+from tests.support.loop import reply_card, to_cards
 from tests.support.pilot import NARROW, running
 
 
@@ -11,6 +11,7 @@ async def answer(app, question, text):
 
 async def test_a_goal_and_its_tasks_are_made_and_moved_by_key(loom):
     async with running(loom, NARROW) as app:
+        await to_cards(app)
         app.app.main.action_place("goals")
         await app.sees("No goal yet")
         await app.press("n")
@@ -33,6 +34,7 @@ async def test_raising_an_outbound_level_to_auto_asks_first(loom):
         return (await loom.runtime.gate.check(Action("mail.send", "ana@example.com"))).decision
 
     async with running(loom, NARROW) as app:
+        await to_cards(app)
         app.app.main.action_place("authority")
         await app.sees("mail.send")
         await app.press("n")
@@ -51,6 +53,7 @@ async def test_raising_an_outbound_level_to_auto_asks_first(loom):
 async def test_the_audit_log_is_checked_filtered_and_leads_to_its_card(loom):
     await loom.cards.skip((await reply_card(loom)).id)
     async with running(loom, NARROW) as app:
+        await to_cards(app)
         app.app.main.action_place("audit")
         await app.sees("The chain is whole", "card.made", "Background")
         await app.press("f", "2")
