@@ -1,7 +1,6 @@
 """The Textual app: themes, keys, the loop in the background, and leaving cleanly."""
 
 import os
-import traceback
 from contextlib import suppress
 from typing import Any
 
@@ -14,6 +13,7 @@ from textual.notifications import SeverityLevel
 from textual.screen import Screen
 from textual.worker import WorkerFailed
 
+from loomtui.domain.crashes import bug_frames, bug_verdict
 from loomtui.domain.errors import LoomError
 from loomtui.domain.progress import Progress
 from loomtui.domain.text import inert, one_line
@@ -162,8 +162,7 @@ class LoomApp(App[None]):
     def _handle_exception(self, error: Exception) -> None:
         """Textual's own report prints local variables and values, and so would print keys and mail."""
         cause = error.error if isinstance(error, WorkerFailed) else error
-        frames = "".join(traceback.format_tb(cause.__traceback__))
-        self._crash = f"{frames}loomtui stopped on a bug ({type(cause).__name__}). What you saved is safe."
+        self._crash = f"{bug_frames(cause)}\n{bug_verdict(cause)}"
         super()._handle_exception(error)
 
     def panic(self, *renderables: Any) -> None:
