@@ -11,7 +11,7 @@ from loomtui.domain.errors import BadInput
 from loomtui.domain.records import Voice
 from loomtui.memory import rulings, standing, stating
 from loomtui.settings.settings import Settings
-from loomtui.store import audit, claims, entities
+from loomtui.store import audit, claims
 from loomtui.store.db import Db
 from loomtui.store.store import Store
 
@@ -69,11 +69,12 @@ class Ledger:
 
     async def correct(self, id: str, text: str) -> Claim:
         """Replace a claim with the user's own wording. The old one stays in its history."""
-        return await self._rule("corrected", id, lambda db: self._successor(db, id, text))
+        return await self._rule("corrected", id, lambda db: rulings.restate(db, id, text, self._me))
 
     async def reinstate(self, id: str) -> Claim:
         """A value that is true again becomes a new claim."""
-        return await self._rule("reinstated", id, lambda db: self._successor(db, id, claims.get(db, id).text))
+        text = (await self.get(id)).text
+        return await self._rule("reinstated", id, lambda db: rulings.restate(db, id, text, self._me))
 
     async def dispute(self, id: str, text: str) -> Claim:
         """Set a rival beside a claim, without deciding between them."""
@@ -117,22 +118,3 @@ class Ledger:
             return result
 
         return await self._store.write(rule_and_audit)
-
-    def _successor(self, db: Db, id: str, text: str) -> Claim:
-        old = rulings.reviewed(db, id)
-        named = entities.of_claims(db, [id])
-        statement = Statement(
-            text=text,
-            voice=Voice.USER,
-            author=self._me,
-            kind=old.kind,
-            basis=Basis.HYPOTHESIS if old.basis is Basis.HYPOTHESIS else None,
-            valid_from=max(db.now, old.valid_from),
-            valid_until=old.valid_until if old.valid_until and old.valid_until > db.now else None,
-            due=old.due,
-            depends_on=tuple(claim.id for claim in claims.many(db, old.depends_on).values() if claim.current),
-            people=tuple(entity.name for entity in named if entity.kind == "person"),
-            projects=tuple(entity.name for entity in named if entity.kind == "project"),
-            replaces=id,
-        )
-        return stating.state(db, statement)

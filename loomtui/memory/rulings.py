@@ -3,11 +3,11 @@
 from dataclasses import asdict, dataclass
 from datetime import datetime
 
-from loomtui.domain.claims import FALLEN, Basis, Change, Claim, Status
+from loomtui.domain.claims import FALLEN, Basis, Change, Claim, Statement, Status
 from loomtui.domain.errors import Refused
 from loomtui.domain.records import Voice
-from loomtui.memory import standing
-from loomtui.store import claims
+from loomtui.memory import standing, stating
+from loomtui.store import claims, entities
 from loomtui.store.db import Db
 
 
@@ -52,6 +52,27 @@ def reviewed(db: Db, id: str) -> Claim:
     claim = _fresh(db, id)
     claims.log(db, id, Change.REVIEWED)
     return _apply(db, claim, review_reason=None)
+
+
+def restate(db: Db, id: str, text: str, author: str | None) -> Claim:
+    """Put a new claim, in these words, in its place."""
+    old = reviewed(db, id)
+    named = entities.of_claims(db, [id])
+    statement = Statement(
+        text=text,
+        voice=Voice.USER,
+        author=author,
+        kind=old.kind,
+        basis=Basis.HYPOTHESIS if old.basis is Basis.HYPOTHESIS else None,
+        valid_from=max(db.now, old.valid_from),
+        valid_until=old.valid_until if old.valid_until and old.valid_until > db.now else None,
+        due=old.due,
+        depends_on=tuple(claim.id for claim in claims.many(db, old.depends_on).values() if claim.current),
+        people=tuple(entity.name for entity in named if entity.kind == "person"),
+        projects=tuple(entity.name for entity in named if entity.kind == "project"),
+        replaces=id,
+    )
+    return stating.state(db, statement)
 
 
 def _fresh(db: Db, id: str) -> Claim:

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from loomtui.domain.actions import Action, Outcome, Receipt
-from loomtui.domain.claims import Basis, Claim, Statement, Status
+from loomtui.domain.claims import Claim, Status
 from loomtui.domain.records import Voice
 from loomtui.domain.text import folded
-from loomtui.memory import rulings, stating
+from loomtui.memory import rulings
 from loomtui.store import audit, claims
 from loomtui.store.db import Db
 
@@ -65,26 +65,10 @@ class ClaimActor:
     def _rule(self, db: Db, action: Action) -> None:
         for id in subjects(action):
             if action.kind == "claim.restate":
-                restate(db, id, str(action.payload.get("body", "")), self._settings.config.me.name or None)
+                rulings.restate(db, id, str(action.payload.get("body", "")), self._settings.config.me.name or None)
             else:
                 _RULINGS[action.kind][0](db, id)
             audit.append(db, db.now, action.kind, "user", id)
-
-
-def restate(db: Db, id: str, text: str, author: str | None) -> Claim:
-    old = rulings.reviewed(db, id)
-    statement = Statement(
-        text=text,
-        voice=Voice.USER,
-        author=author,
-        kind=old.kind,
-        basis=Basis.HYPOTHESIS if old.basis is Basis.HYPOTHESIS else None,
-        valid_from=max(db.now, old.valid_from),
-        due=old.due,
-        depends_on=tuple(claim.id for claim in claims.many(db, old.depends_on).values() if claim.current),
-        replaces=id,
-    )
-    return stating.state(db, statement)
 
 
 def take_back(db: Db, new: str, snapshots: list[rulings.Snapshot]) -> None:

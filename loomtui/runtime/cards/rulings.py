@@ -13,7 +13,8 @@ from loomtui.domain.goals import TaskMark
 from loomtui.domain.records import Entry, Voice
 from loomtui.domain.text import storable
 from loomtui.memory import rulings as claim_rulings
-from loomtui.runtime.actions.claims import restate, take_back
+from loomtui.memory.rulings import restate
+from loomtui.runtime.actions.claims import take_back
 from loomtui.runtime.cards.filing import grounds
 from loomtui.runtime.gate import Decision, Gate
 from loomtui.store import audit, cards, claims, goals, intents, records, versions

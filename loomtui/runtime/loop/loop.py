@@ -22,6 +22,7 @@ _LAST = "loop.tick"
 _ELECTION_SECONDS = 2.0
 _CLOCK_SECONDS = 20.0  # Timers stand still while a laptop sleeps, so the clock is read again this often.
 _QUIET_SECONDS = 0.5
+_SLOW_SECONDS = 3.0
 _PATIENCE = 20  # quiet spells to wait for, before working beside a long ingest
 
 
@@ -109,19 +110,30 @@ class Loop:
             return await Tick(self._runtime, run, report).perform(sync=trigger == "tick")
 
     async def _lead(self, report: Report) -> None:
-        while True:
-            if await self.run_due(report):
-                continue
-            with suppress(TimeoutError):
-                async with asyncio.timeout(_CLOCK_SECONDS), aclosing(self._store.changes()) as changes:
-                    async for _ in changes:
-                        if await self._news() != self._seen:
-                            break
-                for _ in range(_PATIENCE):
-                    news = await self._news()
-                    await asyncio.sleep(_QUIET_SECONDS)
-                    if news == await self._news():
+        """A round that a slow model holds up carries on beside the next, so that new mail never waits for it."""
+        rounds: set[asyncio.Task[bool]] = set()
+        try:
+            while True:
+                rounds.add(asyncio.create_task(self.run_due(report)))
+                over, rounds = await asyncio.wait(rounds, timeout=_SLOW_SECONDS, return_when=asyncio.FIRST_COMPLETED)
+                if True not in [task.result() for task in over]:
+                    await self._wait_for_news()
+        finally:
+            for task in rounds:
+                task.cancel()
+            await asyncio.gather(*rounds, return_exceptions=True)
+
+    async def _wait_for_news(self) -> None:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_CLOCK_SECONDS), aclosing(self._store.changes()) as changes:
+                async for _ in changes:
+                    if await self._news() != self._seen:
                         break
+            for _ in range(_PATIENCE):
+                news = await self._news()
+                await asyncio.sleep(_QUIET_SECONDS)
+                if news == await self._news():
+                    break
 
     async def _news(self) -> tuple[int, ...]:
         """Moves when there are new records, claims or approvals, and not for the loop's own bookkeeping."""

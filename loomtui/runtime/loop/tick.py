@@ -56,7 +56,7 @@ class Tick:
             # If another process holds this, it is doing the same work.
             with locks.attempt(locks.lock_file(runtime.settings.paths, "background")) as mine:
                 if mine:
-                    await self._each(self._consent, self._curation, self._thinking, self._vectors, self._digests)
+                    await self._each(self._consent, self._vectors, self._curation, self._thinking, self._digests)
                     await self._each(self._authority)
         waiting = await runtime.cards.list()
         result.cards, result.waiting = [card for card in waiting if int(card.id[1:]) > before], len(waiting)

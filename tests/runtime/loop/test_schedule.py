@@ -1,5 +1,6 @@
 import asyncio
 import sys
+from contextlib import aclosing
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
@@ -137,3 +138,21 @@ async def test_a_strategy_judges_each_signal_once_and_can_only_propose(loom, set
     record = await mail(loom, "A note with no question.")
     await tick(loom)
     assert [(card.title, card.evidence) for card in await tick(loom)] == [("1 new", (record.id,))]
+
+
+async def test_new_mail_gets_its_card_while_the_model_is_stuck_on_earlier_mail(loom, model):
+    model.stall()
+    await mail(loom, "We have moved to the second floor.")
+    serving = asyncio.create_task(loom.runtime.loop.serve())
+    try:
+        while not model.requests:
+            await asyncio.sleep(0.05)
+        await mail(loom, "Can you confirm the price?", subject="Price")
+        async with aclosing(loom.store.changes()) as changes:
+            async for _ in changes:
+                if cards := await loom.cards.list():
+                    break
+        assert ([card.title for card in cards], len(model.requests)) == (["Price"], 1)
+    finally:
+        serving.cancel()
+        await asyncio.gather(serving, return_exceptions=True)
