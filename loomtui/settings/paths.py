@@ -65,8 +65,6 @@ def write_private(path: Path, content: str | bytes) -> None:
         try:
             with os.fdopen(descriptor, "wb") as file:
                 file.write(content.encode() if isinstance(content, str) else content)
-                file.flush()
-                os.fsync(file.fileno())
             replace_durably(Path(name), path)
         finally:
             Path(name).unlink(missing_ok=True)
@@ -75,9 +73,14 @@ def write_private(path: Path, content: str | bytes) -> None:
 
 
 def replace_durably(new: Path, path: Path) -> None:
+    _flush(new)
     new.replace(path)
-    folder = os.open(path.parent, os.O_RDONLY)
+    _flush(path.parent)
+
+
+def _flush(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
     try:
-        os.fsync(folder)
+        os.fsync(descriptor)
     finally:
-        os.close(folder)
+        os.close(descriptor)

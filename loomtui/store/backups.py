@@ -60,10 +60,21 @@ def building(target: Path) -> Iterator[Path]:
 
 def set_aside(store: Path, target: Path) -> None:
     """Copy the bytes of a closed store as they are, since it may be too damaged to read."""
-    make_private_folder(target.parent)
-    for suffix in ("", "-wal"):
+    for suffix in ("-wal", ""):
         if (part := store.with_name(store.name + suffix)).exists():
-            shutil.copy(part, target.with_name(target.name + suffix))
+            with building(whole := target.with_name(target.name + suffix)) as partial:
+                shutil.copy(part, partial)
+                replace_durably(partial, whole)
+
+
+def sweep(paths: Paths) -> None:
+    """Remove what a killed process was building, since it may be an unencrypted copy or hold the key."""
+    half_built = ((paths.data, ".*.partial*"), (paths.data, ".loom.key.*"), (paths.backups, ".*.partial*"))
+    with suppress(StoreError, OSError):
+        if found := [path for folder, pattern in half_built for path in folder.glob(pattern)]:
+            with file.in_use(paths.store, alone=True):  # Otherwise its builder may still be at work.
+                for path in found:
+                    path.unlink(missing_ok=True)
 
 
 def remove_database(path: Path) -> None:

@@ -2,12 +2,12 @@
 
 import asyncio
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import AbstractContextManager, closing
 from pathlib import Path
 from typing import BinaryIO, TypeVar
 
 from loomtui.domain.errors import Refused
-from loomtui.settings.paths import replace_durably
+from loomtui.settings.paths import make_private_folder, replace_durably
 from loomtui.settings.settings import Settings
 from loomtui.store import audit, backups, file, transfer
 from loomtui.store.db import Db
@@ -24,15 +24,20 @@ class Copies:
 
     async def backup(self, target: Path | None = None) -> Path:
         """`target` is a new file or a folder. By default, the backups folder."""
-        path = self._backup_path(target)
-        await self._apart(lambda db: backups.copy(db.connection, self._store.key.secret, path))
+
+        def write(db: Db) -> Path:
+            with self._in_turn():
+                backups.copy(db.connection, self._store.key.secret, path := self._backup_path(target))
+            return path
+
+        path = await self._apart(write)
         await self._store.write(_note, "store.backed_up", path)
         return path
 
     async def export(self, target: Path) -> dict[str, int]:
         def write(db: Db) -> dict[str, int]:
             path = self._free(target, may_hold=b'{"loomtui_export"')
-            with backups.building(path) as partial:
+            with self._in_turn(), backups.building(path) as partial:
                 partial.touch(mode=0o600)
                 with partial.open("wb") as out:
                     counts = _dump(db, out)
@@ -45,7 +50,13 @@ class Copies:
 
     async def export_to(self, out: BinaryIO) -> None:
         await self._apart(lambda db: _dump(db, out))
+        await asyncio.to_thread(out.flush)
         await self._store.write(_note, "store.exported", None)
+
+    def _in_turn(self) -> AbstractContextManager[None]:
+        """Two copies that are made at once could choose the same name."""
+        make_private_folder(self._settings.paths.backups)
+        return file.one_at_a_time(self._settings.paths.backups)
 
     def _backup_path(self, target: Path | None) -> Path:
         dated = backups.dated_path(self._settings.paths, self._settings.clock.now())

@@ -17,6 +17,7 @@ from loomtui.store.db import Db
 from loomtui.store.errors import KeyProblem, StoreError, plain_errors
 from loomtui.store.keys import Key, Place, Prompt
 from loomtui.store.migrate import migrate
+from loomtui.store.readying import make_ready
 from loomtui.store.secrets import EARLIER_KEYS
 
 
@@ -53,17 +54,18 @@ class Custody:
         """Set the key up afresh, when its keyring, file or passphrase is out of reach."""
         secret, store = keys.parse_recovery_key(recovery_key), self._paths.store
         with self._locked():
-            if file.is_new(store) or not file.opens(store, secret):
+            if file.is_empty(store) or not file.opens(store, secret):
                 raise KeyProblem(f"That recovery key does not open {store}. Nothing was changed.")
-            return self._change(Key(secret, Place.RECOVERY), Key(secret, place), "key.recovered")
+            make_ready(self._settings, key := Key(secret, Place.RECOVERY))
+            return self._change(key, Key(secret, place), "key.recovered")
 
     def restore(self, backup: Path, recovery_key: str | None = None) -> Path | None:
         """Returns where the store that it replaces was put. That one may be damaged, or missing."""
         backup = backup.expanduser().resolve()
-        if not backup.is_file() or file.is_new(backup) or backup == self._paths.store.resolve():
+        if not backup.is_file() or file.is_empty(backup) or backup == self._paths.store.resolve():
             raise BadInput(f"{backup} is not a backup.")
         with self._locked():
-            key = self._key_despite_damage(recovery_key)
+            key = self._key_despite_damage(backup, recovery_key)
             earlier = self._earlier_keys(key)
             given = [keys.parse_recovery_key(recovery_key)] if recovery_key else []
             fitting = [secret for secret in (*given, key.secret, *earlier, None) if file.opens(backup, secret)]
@@ -88,6 +90,7 @@ class Custody:
             with closing(file.connect(partial, key.secret)) as connection:
                 counts = transfer.load(Db(connection, self._settings.clock), export)
                 connection.executemany("INSERT INTO secrets VALUES (?, ?)", secrets)
+                file.fold_log(connection)
             self._replace_store(partial, key, "before-import" if in_use else None)
             return counts
 
@@ -100,17 +103,18 @@ class Custody:
     @contextmanager
     def _alone(self) -> Iterator[Key]:
         with self._locked():
-            yield keys.find_key(self._settings, self._prompt)
+            make_ready(self._settings, key := keys.find_key(self._settings, self._prompt))
+            yield key
 
     @contextmanager
     def _opened(self, path: Path, key: Key) -> Iterator[Db]:
-        """One transaction on a file in this release's format. Closing it folds its log into it."""
+        """One transaction on a file in this release's format. Afterwards its log is empty."""
         with closing(file.connect(path, key.secret)) as connection:
-            safety = backups.dated_path(self._paths, self._settings.clock.now(), "before-upgrade")
-            migrate(connection, lambda: path == self._paths.store and backups.copy(connection, key.secret, safety))
+            migrate(connection, lambda: None)  # Only a backup can be old by now, and this is a copy of it.
             connection.execute("BEGIN IMMEDIATE")
             yield Db(connection, self._settings.clock)
             connection.commit()
+            file.fold_log(connection)
 
     def _change(self, old: Key, new: Key, event: str) -> Key:
         before = keys.read_lines(self._paths) if old.secret and keys.key_file(self._paths).exists() else []
@@ -151,14 +155,17 @@ class Custody:
             return [line]
         return [key.secret.hex()]
 
-    def _key_despite_damage(self, recovery_key: str | None) -> Key:
+    def _key_despite_damage(self, backup: Path, recovery_key: str | None) -> Key:
         """A store whose first page is damaged opens with no key, so the key on record is taken on trust."""
         try:
-            return keys.find_key(self._settings, self._prompt)
+            with plain_errors(self._paths.store):
+                return keys.find_key(self._settings, self._prompt)
         except StoreError:
             if keys.key_file(self._paths).exists() and (lines := keys.read_lines(self._paths)):
                 return keys.unlock(lines[0], self._settings, self._prompt)
             if not recovery_key:
+                if file.is_plain(backup):
+                    return Key(None, Place.NONE)
                 raise
         keys.write_lines(self._paths, [(secret := keys.parse_recovery_key(recovery_key)).hex()])
         return Key(secret, Place.FILE)
@@ -166,7 +173,7 @@ class Custody:
     def _earlier_keys(self, key: Key) -> list[bytes]:
         store = self._paths.store
         with suppress(StoreError), plain_errors(store):
-            if not file.is_new(store):
+            if not file.is_empty(store):
                 with closing(file.connect(store, key.secret)) as connection:
                     return _kept_keys(Db(connection, self._settings.clock))
         return []
@@ -174,7 +181,7 @@ class Custody:
     def _replace_store(self, partial: Path, key: Key, label: str | None) -> Path | None:
         backups.verify(partial, key.secret)
         store, aside = self._paths.store, None
-        if label and not file.is_new(store):
+        if label and not file.is_empty(store):
             aside = backups.dated_path(self._paths, self._settings.clock.now(), label)
             backups.set_aside(store, aside)
         for suffix in ("-wal", "-shm"):

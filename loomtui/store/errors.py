@@ -17,7 +17,8 @@ class KeyProblem(StoreError):
     """The store's key is missing or wrong. Nothing was created or changed."""
 
 
-_DAMAGED = "The store {path} is damaged. Run `loomtui doctor`, or bring back a backup with `loomtui restore`."
+RESTORE = "`loomtui restore` brings back a backup."
+_DAMAGED = f"The store {{path}} is damaged. {RESTORE}"
 _CAUSES = {
     "disk is full": "The disk that holds {path} is full. The last change was not saved; all before it is safe.",
     "disk I/O error": "Cannot write {path}: the disk is full or failing. The last change was not saved.",
@@ -25,6 +26,7 @@ _CAUSES = {
     "unable to open": "Cannot open {path}: its folder is read-only or out of reach.",
     "is locked": "Another program has kept {path} busy for minutes. Close it and try again.",
     "disk image is malformed": _DAMAGED,
+    "malformed database schema": _DAMAGED,
     "not a database": _DAMAGED,
     "SQL logic error": _DAMAGED,  # how SQLCipher reports a page that fails its checksum
 }
@@ -39,5 +41,7 @@ def plain_errors(path: Path) -> Iterator[None]:
             if sign in str(error):
                 raise StoreError(message.format(path=path)) from error
         raise
+    except MemoryError as error:  # SQLCipher's answer to every write once a page has failed its checksum
+        raise StoreError(f"The store {path} is damaged, or memory ran out. `loomtui doctor` tells which.") from error
     except UnicodeEncodeError as error:
         raise BadInput("That text is not valid Unicode. Check the encoding of your terminal or file.") from error

@@ -3,7 +3,7 @@
 import fcntl
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -13,10 +13,17 @@ import sqlcipher3
 from loomtui.store.errors import StoreError
 
 _BUSY_SECONDS = 300
+_SMALLEST_PAGE = 512
 
 
 def is_new(path: Path) -> bool:
-    return not path.exists() or path.stat().st_size == 0
+    """An empty file is damage and not a new store, since a store appears only once it is whole."""
+    return not path.exists()
+
+
+def is_empty(path: Path) -> bool:
+    """Whether there is nothing to read. SQLite would take such a file for a new one, under any key."""
+    return is_new(path) or path.stat().st_size < _SMALLEST_PAGE
 
 
 def is_plain(path: Path) -> bool:
@@ -33,6 +40,7 @@ def key_literal(key: bytes | None) -> str:
 def connect(path: Path, key: bytes | None) -> Any:
     if not path.exists():
         path.touch(mode=0o600)  # SQLite gives its -wal and -shm files the same mode.
+    _mend_modes(path)
     connection = _keyed(sqlcipher3.connect(path, timeout=_BUSY_SECONDS, isolation_level=None), key)
     try:
         connection.enable_load_extension(True)
@@ -47,6 +55,20 @@ def connect(path: Path, key: bytes | None) -> Any:
         connection.close()
         raise
     return connection
+
+
+def _mend_modes(path: Path) -> None:
+    """A store that was once opened while read-only has left these read-only, and would stay so itself."""
+    for suffix in ("-wal", "-shm"):
+        part = path.with_name(path.name + suffix)
+        with suppress(OSError):
+            if not os.access(part, os.W_OK):
+                part.chmod(path.stat().st_mode)
+
+
+def fold_log(connection: Any) -> None:
+    """Before a file is renamed without its log. Closing does this too, but keeps quiet if the disk is full."""
+    connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
 
 
 def opens(path: Path, key: bytes | None) -> bool:
@@ -81,14 +103,14 @@ def _vec_extension() -> str:
 
 
 @contextmanager
-def setting_up(path: Path) -> Iterator[None]:
-    """Lets one process at a time create or upgrade the store, since two first starts can race."""
-    folder = os.open(path.parent, os.O_RDONLY)
+def one_at_a_time(folder: Path) -> Iterator[None]:
+    """Waits until no other process is building a file for `folder`."""
+    lock = os.open(folder, os.O_RDONLY)
     try:
-        fcntl.flock(folder, fcntl.LOCK_EX)
+        fcntl.flock(lock, fcntl.LOCK_EX)
         yield
     finally:
-        os.close(folder)
+        os.close(lock)
 
 
 @contextmanager

@@ -23,7 +23,7 @@ from loomtui.settings import keyring
 from loomtui.settings.paths import Paths, write_private
 from loomtui.settings.settings import Settings
 from loomtui.store import file
-from loomtui.store.errors import KeyProblem
+from loomtui.store.errors import RESTORE, KeyProblem, StoreError
 
 Prompt = Callable[[str], str]
 _WAY_IN = "With the recovery key, `loomtui key recover` gets you back in."
@@ -62,6 +62,8 @@ def find_key(settings: Settings, prompt: Prompt | None = None) -> Key:
     new = file.is_new(paths.store)
     if new and not key_file(paths).exists():
         return _create(paths)
+    if not new and file.is_empty(paths.store):
+        raise StoreError(f"The store {paths.store} is damaged: it is empty. {RESTORE} To start afresh, delete it.")
     if not new and file.is_plain(paths.store):
         return Key(None, Place.NONE)
     if not new and (typed := os.environ.get("LOOMTUI_RECOVERY_KEY")):
@@ -71,7 +73,7 @@ def find_key(settings: Settings, prompt: Prompt | None = None) -> Key:
 
     problem = KeyProblem(
         f"The key in {key_file(paths)} does not open {paths.store}: it is the wrong key, or the store is damaged. "
-        f"Nothing was changed. {_WAY_IN}"
+        f"Nothing was changed. {_WAY_IN} If it is damaged, {RESTORE}"
     )
     for line in read_lines(paths):
         try:
@@ -90,7 +92,7 @@ def read_lines(paths: Paths) -> list[str]:
     except OSError as error:
         raise KeyProblem(
             f"Cannot read the store's key, {key_file(paths)}: {error.strerror}. The store is untouched. "
-            f"Put that file back. {_WAY_IN}"
+            f"Put that file back. {_WAY_IN} If encryption was off, the store is damaged, and {RESTORE}"
         ) from error
 
 

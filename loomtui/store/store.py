@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncGenerator, AsyncIterator, Callable
-from contextlib import AsyncExitStack, asynccontextmanager, closing, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
 import aiosqlite
@@ -13,7 +13,7 @@ from loomtui.store import backups, file
 from loomtui.store.db import Db
 from loomtui.store.errors import StoreError, plain_errors
 from loomtui.store.keys import Key, Prompt, find_key
-from loomtui.store.migrate import migrate
+from loomtui.store.readying import make_ready
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -62,6 +62,7 @@ class Store:
         """Creates the store on first use. `prompt` asks for a passphrase, where there is a terminal to ask on."""
         path = settings.paths.store
         make_private_folder(path.parent)
+        backups.sweep(settings.paths)
         async with AsyncExitStack() as stack:
             stack.enter_context(file.in_use(path))
             with plain_errors(path):
@@ -110,12 +111,10 @@ class Store:
 def _prepare(settings: Settings, prompt: Prompt | None) -> tuple[Key, bool]:
     path = settings.paths.store
     try:
-        with file.setting_up(path):
+        with file.one_at_a_time(path.parent):  # Two first starts can race.
             created = file.is_new(path)
             key = find_key(settings, prompt)
-            with closing(file.connect(path, key.secret)) as connection:
-                safety = backups.dated_path(settings.paths, settings.clock.now(), "before-upgrade")
-                migrate(connection, lambda: backups.copy(connection, key.secret, safety))
+            make_ready(settings, key)
     except OSError as error:
         raise StoreError(f"Cannot open {path}: {error.strerror}.") from error
     return key, created
