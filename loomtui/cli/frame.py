@@ -10,17 +10,18 @@ async def command(loom: Loom, out: Output, id: str) -> None:
 
 import asyncio
 import functools
-import os
+import logging
 import signal
 import sys
 from collections.abc import Awaitable, Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from typing import Any, Concatenate
 
 import click
 
 from loomtui.cli.output import Output
+from loomtui.domain.crashes import bug_frames, bug_verdict, system_failure
 from loomtui.domain.errors import BadInput, LoomError
 from loomtui.domain.times import parse_time
 from loomtui.loom import Loom
@@ -58,6 +59,8 @@ def with_loom(body: Callable[Concatenate[Loom, Output, ...], Awaitable[None]]) -
 
 @contextmanager
 def plain_failures(out: Output) -> Iterator[None]:
+    # What a library logs, Python would print as it is, with whatever mail or key it quotes.
+    logging.lastResort = _Unquoted(out)
     try:
         yield
     except LoomError as error:
@@ -67,11 +70,29 @@ def plain_failures(out: Output) -> Iterator[None]:
         out.error("Stopped. All that was finished is saved.")
         sys.exit(1)
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains again on exit
+        out.abandon()
         sys.exit(1)
     except OSError as error:
-        out.error(f"{error.filename}: {error.strerror}." if error.filename else f"{error}.")
+        out.error(system_failure(error))
         sys.exit(1)
+    except (click.ClickException, click.Abort, click.exceptions.Exit):
+        raise
+    except Exception as error:
+        out.note(bug_frames(error))
+        out.error(bug_verdict(error))
+        sys.exit(1)
+
+
+class _Unquoted(logging.Handler):
+    def __init__(self, out: Output) -> None:
+        super().__init__(logging.ERROR)
+        self._out = out
+
+    def emit(self, record: logging.LogRecord) -> None:
+        error = record.exc_info[1] if record.exc_info else None
+        where = f"{record.name} reported an error at {record.filename}:{record.lineno}."
+        with suppress(OSError):
+            self._out.note(f"{where}\n{bug_frames(error)}\n{type(error).__name__}" if error else where)
 
 
 async def _until_signalled(work: Awaitable[None]) -> None:

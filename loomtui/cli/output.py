@@ -1,6 +1,7 @@
 """Results go to stdout, all else to stderr, and nothing that a terminal would obey goes to either."""
 
 import json
+import os
 import sys
 import time
 from collections.abc import Callable, Iterable, Sequence
@@ -42,8 +43,16 @@ class Output:
 
     def error(self, text: str) -> None:
         self.note(f"loomtui: {text}")
-        if self.json and not self._printed:
-            self.result({"error": text}, "")
+        try:
+            if self.json and not self._printed:
+                self.result({"error": text}, "")
+            sys.stdout.flush()
+        except OSError:
+            self.abandon()
+
+    def abandon(self) -> None:
+        """Give up on a stdout that takes no more, or Python complains again on exit."""
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
     def progress(self, progress: Progress) -> None:
         """One line that rewrites itself on a terminal. Elsewhere, announcements and a line every few seconds."""

@@ -3,14 +3,19 @@
 import os
 import shlex
 import shutil
-import subprocess
+import signal
 import tempfile
+import termios
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
 from textual.app import App, SuspendNotSupported
 
 from loomtui.domain.errors import LoomError
+
+_TYPED = (signal.SIGINT, signal.SIGQUIT)  # meant for the editor alone
+_ENDING = (signal.SIGHUP, signal.SIGTERM)  # meant for both
 
 
 def edit_file(app: App[Any], path: Path) -> None:
@@ -21,14 +26,34 @@ def edit_file(app: App[Any], path: Path) -> None:
         with app.suspend():
             # An exception that left this block would leave the app suspended.
             try:
-                if status := subprocess.call([*shlex.split(command), str(path.absolute())]):
-                    problem = f"{command} exited with status {status}."
-            except (OSError, ValueError) as error:
+                if (status := _run([*shlex.split(command), str(path.absolute())])) > 0:
+                    problem = f"The editor exited with status {status} ({command})."
+                elif status:
+                    problem = f"The editor was ended by signal {-status} ({command})."
+            except (OSError, ValueError, termios.error) as error:
                 problem = f"Cannot run {command} ({error}). Set $EDITOR to your editor."
     except SuspendNotSupported:
         problem = "This terminal cannot be handed to an editor."
     if problem:
         raise LoomError(problem)
+
+
+def _run(command: list[str]) -> int:
+    with ExitStack() as afterwards:
+        # An editor that crashes leaves the terminal raw, which Textual would take for how it was found.
+        afterwards.callback(termios.tcsetattr, 0, termios.TCSANOW, termios.tcgetattr(0))
+        for number in _TYPED:
+            afterwards.callback(signal.signal, number, signal.signal(number, signal.SIG_IGN))
+        editor = os.posix_spawnp(command[0], command, os.environ, setsigdef=(*_TYPED, signal.SIGPIPE))
+
+        def pass_on(number: int, _: object) -> None:
+            """The event loop hears of it too, once the editor has gone."""
+            with suppress(ProcessLookupError):
+                os.kill(editor, number)
+
+        for number in _ENDING:
+            afterwards.callback(signal.signal, number, signal.signal(number, pass_on))
+        return os.waitstatus_to_exitcode(os.waitpid(editor, 0)[1])
 
 
 def edit_outside(app: App[Any], text: str, suffix: str = ".md") -> str:

@@ -13,6 +13,7 @@ from textual.message import Message
 from textual.widget import Widget
 from textual.worker import Worker
 
+from loomtui.domain.crashes import system_failure
 from loomtui.domain.errors import LoomError
 from loomtui.domain.progress import Progress
 from loomtui.loom import Loom
@@ -37,6 +38,8 @@ def attempt(widget: Widget, work: Coroutine[Any, Any, object], *, only: str | No
             await work
         except LoomError as error:
             widget.notify(str(error), severity="error", timeout=10)
+        except OSError as error:
+            widget.notify(system_failure(error), severity="error", timeout=10)
         except Exception as error:
             if widget.app.is_headless:
                 raise  # A test must see it.
