@@ -74,20 +74,27 @@ def _plan(db: Db, target: str) -> tuple[Erasure, erasure.Traces]:
         record = records.get(db, target)
         gone = {target, *records.versions(db, sources.ensure(db, record.source), record, retired=True)}
 
-    traces, learned = erasure.Traces(), []
+    traces, learned = erasure.Traces(db), []
     for record in _in_chunks(db, gone):
-        traces.add(record.id, record.text)
+        traces.add(record.id, record.text, record.title)
         learned.append(record.learned)
-    # A claim that another source also bears out loses only its quote.
-    doomed |= {c.id: c for c in claims.quoting(db, gone) if all(quote.record in gone for quote in c.sources)}
+    doomed |= _resting_on(db, gone)
     for claim in doomed.values():
         traces.add(claim.id, claim.text)
         learned.append(claim.learned)
     drawn_from = {quote.record for claim in doomed.values() for quote in claim.sources} - gone
     gone.update(set(erasure.echoes(db, traces)) - drawn_from)
+    for claim in _resting_on(db, gone).values():  # An agent's report is also a claim.
+        if doomed.setdefault(claim.id, claim) is claim:
+            traces.add(claim.id, claim.text)
     gone.update(records.summaries_of(db, gone | drawn_from))
     plan = Erasure(whole, sorted(gone), sorted(doomed), sorted(drawn_from), min(learned, default=None))
     return plan, traces
+
+
+def _resting_on(db: Db, gone: set[str]) -> dict[str, Claim]:
+    """A claim that another source also bears out loses only its quote."""
+    return {c.id: c for c in claims.quoting(db, gone) if all(quote.record in gone for quote in c.sources)}
 
 
 def _in_chunks(db: Db, ids: set[str]) -> Iterator[Record]:

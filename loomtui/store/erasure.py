@@ -1,44 +1,93 @@
 """Removes the last traces of forgotten text: copies in other tables, index remains and the write-ahead log."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from loomtui.domain.ids import IdKind
-from loomtui.store import records
+from loomtui.store import index, records
 from loomtui.store.db import EACH, Db, to_json
 
 _OPENING_WORDS = 8
+# Every third run of eight words is noted, so any quote of ten words holds one.
+_PASSAGE_WORDS, _PASSAGE_STEP = 8, 3
 _WORD = re.compile(r"\w+")
+# Records that loomtui, a model or an agent wrote with memory in view, and the user's side of the chat.
+_RETOLD = "(kind IN ('turn', 'tool') OR kind IN ('report', 'statement', 'digest') AND voice = 'inference')"
+
+Words = tuple[str, ...]
 
 
 class Traces:
-    """Recognises, in time linear in a text's length, whether it names or quotes something forgotten."""
+    """Recognises, in time linear in a text's length, whether it names or quotes something forgotten.
 
-    def __init__(self) -> None:
+    A title or a passage counts only if no record that stays has it too, as with a signature or a thread's subject.
+    """
+
+    def __init__(self, db: Db) -> None:
+        self._db = db
         self._ids: set[str] = set()
-        self._openings: dict[int, set[tuple[str, ...]]] = {}
-        self._short: set[tuple[str, ...]] = set()
+        self._openings: dict[int, set[Words]] = {}
+        self._short: set[Words] = set()
+        # These two hold hashes, by their length in words. A whole source has millions.
+        self._titles: dict[int, set[int]] = {}
+        self._passages: dict[int, set[int]] = {_PASSAGE_WORDS: set()}
+        self._shared: dict[Words, bool] = {}
 
-    def add(self, id: str, text: str) -> None:
+    def add(self, id: str, text: str, title: str | None = None) -> None:
         self._ids.add(id)
         opening = tuple(_words(text[:2000])[:_OPENING_WORDS])
         if len(opening) >= 3 or len("".join(opening)) >= 12:
             self._openings.setdefault(len(opening), set()).add(opening)
         elif opening:
             self._short.add(opening)  # "ok" is in everything, so only a text that is nothing else counts
+        passages = islice(_runs(_words(index.indexable(text)), _PASSAGE_WORDS), 0, None, _PASSAGE_STEP)
+        self._passages[_PASSAGE_WORDS].update(map(hash, passages))
+        if len(heading := tuple(_words(index.indexable(title))[:_PASSAGE_WORDS])) >= 3:
+            self._titles.setdefault(len(heading), set()).add(hash(heading))
 
     def found_in(self, text: str) -> bool:
+        return self.named_in(text) or self.quoted_in(text)
+
+    def named_in(self, text: str) -> bool:
+        """By its id, its title or the words that it opens with, however few."""
         words = _words(text)
-        if not self._ids.isdisjoint(words) or tuple(words) in self._short:
+        if not self._ids.isdisjoint(_WORD.findall(_unescaped(text))) or tuple(words) in self._short:
             return True
+        opens = any(not openings.isdisjoint(_runs(words, length)) for length, openings in self._openings.items())
+        return opens or self._has_one_of(self._titles, text)
+
+    def quoted_in(self, text: str) -> bool:
+        return self._has_one_of(self._passages, text)
+
+    def _has_one_of(self, known: dict[int, set[int]], text: str) -> bool:
+        words = _words(index.indexable(text))
         return any(
-            not openings.isdisjoint(zip(*(words[start:] for start in range(length)), strict=False))
-            for length, openings in self._openings.items()
+            hash(run) in hashes and not self._stays(run)
+            for length, hashes in known.items()
+            for run in _runs(words, length)
         )
+
+    def _stays(self, passage: Words) -> bool:
+        if passage not in self._shared:
+            holders = self._db.stream(
+                f"SELECT id FROM records WHERE id IN (SELECT rowid FROM words WHERE words MATCH ?) AND NOT {_RETOLD}",
+                index.phrase(" ".join(passage)),
+            )
+            self._shared[passage] = any(IdKind.RECORD.of(number) not in self._ids for (number,) in holders)
+        return self._shared[passage]
+
+
+def _unescaped(text: str) -> str:
+    return re.sub(r"\\[nrt]", " ", text)  # The text may be JSON.
 
 
 def _words(text: str) -> list[str]:
-    return _WORD.findall(re.sub(r"\\[nrt]", " ", text).casefold())  # The text may be JSON.
+    return _WORD.findall(_unescaped(text).lower())
+
+
+def _runs(words: list[str], length: int) -> Iterator[Words]:
+    return zip(*(words[start:] for start in range(length)), strict=False)
 
 
 def scrub(db: Db, traces: Traces) -> int:
@@ -55,9 +104,13 @@ def scrub(db: Db, traces: Traces) -> int:
 
 
 def echoes(db: Db, traces: Traces) -> list[str]:
-    """Replies and tool results that were written from the forgotten text."""
-    rows = db.stream("SELECT id, text FROM records WHERE kind IN ('turn', 'tool') AND voice != 'user'")
-    return [IdKind.RECORD.of(number) for number, text in rows if traces.found_in(text)]
+    """Records that quote the forgotten text. For a reply or a tool's result, naming it is enough."""
+    rows = db.stream(f"SELECT id, text, kind IN ('turn', 'tool') AND voice != 'user' FROM records WHERE {_RETOLD}")
+    return [
+        IdKind.RECORD.of(number)
+        for number, text, reply in rows
+        if (reply and traces.named_in(text)) or traces.quoted_in(text)
+    ]
 
 
 def drop_quoted_mail(db: Db, threads: Iterable[str], traces: Traces) -> None:
