@@ -27,12 +27,16 @@ def outcome(card: Card, now: datetime) -> str:
     return "\n".join(filter(None, [card_table([card], now), labelled(_receipt(card))]))
 
 
+def evidence_lines(evidence: Evidence, now: datetime) -> str:
+    return f"[{evidence.id}] {one_line(evidence.text, 400)}\n  {one_line(evidence.heading(now))}"
+
+
 def card_page(card: Card, evidence: list[Evidence], now: datetime) -> str:
     choices = [
         f"{number}{'*' if number == card.choice else ' '} {choice.label}: {will(choice.action)}"
         for number, choice in enumerate(card.choices, 1)
     ]
-    cited = [f"[{one.id}] {one_line(one.heading(now))}\n  {one_line(one.text, 400)}" for one in evidence]
+    cited = [evidence_lines(one, now) for one in evidence]
     rows = [
         ("Changed", "Its evidence changed after it was made. You can approve it now." if card.stale else None),
         ("Title", card.title if len(card.title) > 90 else None),

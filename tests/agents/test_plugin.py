@@ -53,8 +53,9 @@ def test_every_command_flag_tool_and_route_that_a_page_names_exists(page):
 
 
 def _code(text):
-    fenced = re.findall(r"```(?:sh|bash|console)?\n(.*?)```", text, re.DOTALL)
-    return fenced + re.findall(r"`[^`\n]+`", text) + re.findall(r"^    (loomtui .*)", text, re.MULTILINE)
+    fenced = re.findall(r"^```(\w*)\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
+    shell = [block.replace("$ ", "") for language, block in fenced if language in ("", "sh", "console")]
+    return shell + re.findall(r"`[^`\n]+`", text) + re.findall(r"^    (loomtui .*)", text, re.MULTILINE)
 
 
 async def test_the_installed_plugins_start_hook_prints_the_handoff(loom, cli, home, user):

@@ -2,7 +2,7 @@ from collections.abc import Iterable, Iterator
 
 import click
 
-from loomtui.cli.card_lines import labelled
+from loomtui.cli.card_lines import evidence_lines, labelled
 from loomtui.cli.frame import time_option, with_loom
 from loomtui.cli.output import Output
 from loomtui.domain.goals import Goal, Task, TaskState
@@ -122,7 +122,7 @@ async def why(loom: Loom, out: Output, id: str) -> None:
     )
     reason = next((task.why for task in (await frontier.tree()).tasks if task.id == id), None)
     rows = [(id, claim.text), ("Why", reason)]
-    rows += [("Evidence", f"[{one.id}] {one_line(one.heading(now))}\n{one_line(one.text, 400)}") for one in evidence]
+    rows += [("Evidence", evidence_lines(one, now)) for one in evidence]
     rows += [
         (f"Version {v.number}", f"{v.author}, on {' '.join(v.evidence) or 'no evidence'}\n{v.text}") for v in versions
     ]

@@ -189,6 +189,7 @@ class Chat:
             raise
 
     async def _turn(self, id: str, ask: Callable[[Db], str], watch: Watcher, attended: bool) -> ChatMessage:
+        await self._recover()
         conversation = await self.get(id)
         speaker = speaker_for(self._runtime, conversation.model)
         async with self._runtime.runs.start("chat") as run:
