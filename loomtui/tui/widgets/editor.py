@@ -13,6 +13,7 @@ from typing import Any
 from textual.app import App, SuspendNotSupported
 
 from loomtui.domain.errors import LoomError
+from loomtui.domain.text import inert
 
 _TYPED = (signal.SIGINT, signal.SIGQUIT)  # meant for the editor alone
 _ENDING = (signal.SIGHUP, signal.SIGTERM)  # meant for both
@@ -58,8 +59,11 @@ def _run(command: list[str]) -> int:
 
 def edit_outside(app: App[Any], text: str, suffix: str = ".md") -> str:
     """The text after editing. It lies unencrypted in a private folder only while the editor runs."""
-    with tempfile.TemporaryDirectory(prefix="loomtui-") as folder:
-        path = Path(folder, f"draft{suffix}")
-        path.write_text(text, "utf-8")
-        edit_file(app, path)
-        return path.read_text("utf-8", errors="replace").removesuffix("\n")
+    try:
+        with tempfile.TemporaryDirectory(prefix="loomtui-") as folder:
+            path = Path(folder, f"draft{suffix}")
+            path.write_text(text, "utf-8")
+            edit_file(app, path)
+            return inert(path.read_text("utf-8", errors="replace")).removesuffix("\n")
+    except OSError as error:
+        raise LoomError(f"The text is as it was, since its temporary file failed: {error.strerror}.") from error
