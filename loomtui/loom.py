@@ -10,9 +10,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
-from loomtui.memory.memory import Memory
 from loomtui.models.gateway import Gateway
-from loomtui.models.models import Models
 from loomtui.settings.settings import Settings
 from loomtui.store.keys import Prompt
 from loomtui.store.secrets import Secrets
@@ -20,6 +18,8 @@ from loomtui.store.store import Store
 
 if TYPE_CHECKING:
     from loomtui.connectors.hub import Connectors
+    from loomtui.memory.memory import Memory
+    from loomtui.models.models import Models
     from loomtui.runtime.cards.cards import Cards
     from loomtui.runtime.chat.chat import Chat
     from loomtui.runtime.delegation.delegations import Delegations
@@ -37,8 +37,7 @@ class Loom:
         self.settings = settings
         self.store = store
         self.secrets = Secrets(settings, store)
-        self.models = Models(settings, self.secrets, gateway)
-        self.memory = Memory(settings, store, self.models)
+        self._gateway = gateway
         self._closing = closing
 
     @classmethod
@@ -56,30 +55,32 @@ class Loom:
             yield cls(settings, store, gateway, closing)
 
     @cached_property
-    def strategies(self) -> "Strategies":
-        from loomtui.sandbox.strategies import Strategies
+    def models(self) -> "Models":
+        from loomtui.models.models import Models
 
-        strategies = Strategies(self.settings)
-        self._closing.push_async_callback(strategies.close)
-        return strategies
+        return Models(self.settings, self.secrets, self._gateway)
 
     @cached_property
-    def connectors(self) -> "Connectors":
-        from loomtui.connectors.hub import Connectors
+    def memory(self) -> "Memory":
+        from loomtui.memory.memory import Memory
 
-        connectors = Connectors(self.settings, self.store, self.secrets, self.memory)
-        self._closing.push_async_callback(connectors.close)
-        return connectors
+        return Memory(self.settings, self.store, self.models)
 
     @cached_property
     def runtime(self) -> "Runtime":
         from loomtui.runtime.runtime import Runtime
 
-        runtime = Runtime(
-            self.settings, self.store, self.secrets, self.models, self.memory, self.strategies, self.connectors
-        )
+        runtime = Runtime(self.settings, self.store, self.secrets, self.models, self.memory)
         self._closing.push_async_callback(runtime.close)
         return runtime
+
+    @property
+    def strategies(self) -> "Strategies":
+        return self.runtime.strategies
+
+    @property
+    def connectors(self) -> "Connectors":
+        return self.runtime.connectors
 
     @property
     def cards(self) -> "Cards":

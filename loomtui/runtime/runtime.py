@@ -26,24 +26,25 @@ if TYPE_CHECKING:
 
 
 class Runtime:
-    def __init__(
-        self,
-        settings: Settings,
-        store: Store,
-        secrets: Secrets,
-        models: Models,
-        memory: Memory,
-        strategies: "Strategies",
-        connectors: "Connectors",
-    ) -> None:
+    def __init__(self, settings: Settings, store: Store, secrets: Secrets, models: Models, memory: Memory) -> None:
         self.settings = settings
         self.store = store
         self.secrets = secrets
         self.models = models
         self.memory = memory
-        self.strategies = strategies
-        self.connectors = connectors
         self.runs = Runs(store)
+
+    @cached_property
+    def strategies(self) -> "Strategies":
+        from loomtui.sandbox.strategies import Strategies
+
+        return Strategies(self.settings)
+
+    @cached_property
+    def connectors(self) -> "Connectors":
+        from loomtui.connectors.hub import Connectors
+
+        return Connectors(self.settings, self.store, self.secrets, self.memory)
 
     @cached_property
     def context(self) -> "ContextBuilder":
@@ -106,5 +107,7 @@ class Runtime:
         return Activity(self)
 
     async def close(self) -> None:
-        if "actions" in vars(self):
-            await self.actions.close()
+        """Actions first, since one that is under way still needs its connector."""
+        for name in ("actions", "connectors", "strategies"):
+            if name in vars(self):
+                await getattr(self, name).close()
