@@ -1,14 +1,12 @@
-"""Opens the app. The order matters: see each step."""
+"""Opens the app."""
 
 import asyncio
-import gc
 import sys
 
 from loomtui.cli.frame import plain_failures, terminal_prompt
 from loomtui.cli.output import Output
 from loomtui.domain.errors import LoomError
 from loomtui.loom import Loom
-from loomtui.sandbox.start import start_forkserver
 from loomtui.settings.settings import Settings
 
 
@@ -17,16 +15,12 @@ def open_app(settings: Settings | None = None, badge: str | None = None) -> None
         if not (sys.stdin.isatty() and sys.stdout.isatty()):
             raise LoomError("The app needs a terminal (with ssh, add -t). `loomtui --help` lists the commands.")
         settings = settings or Settings()
-        # Before Textual replaces the standard streams, and before any key is in memory.
-        start_forkserver()
         sys.exit(asyncio.run(_run(settings, badge)))
 
 
 async def _run(settings: Settings, badge: str | None) -> int:
     # Before the screen is taken over, so that a passphrase can be asked for and an error stays readable.
     async with Loom.open(settings, prompt=terminal_prompt()) as loom:
-        gc.disable()  # Importing makes no garbage, and looking for it costs a tenth of the start.
         from loomtui.tui.run import run_app
 
-        gc.enable()
         return await run_app(loom, badge)

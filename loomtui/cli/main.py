@@ -4,6 +4,7 @@ import atexit
 import gc
 import importlib
 import pkgutil
+from typing import Any
 
 import click
 
@@ -24,6 +25,15 @@ class _Commands(click.Group):
                 command: click.Command = importlib.import_module(f"{commands.__name__}.{module.name}").command
                 return command
         return None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except click.UsageError as error:  # It may quote an argument, and the shell may have put a file's name there.
+            from loomtui.domain.text import inert
+
+            error.message = inert(error.message)  # type: ignore[misc]
+            raise
 
 
 @click.group(cls=_Commands, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})

@@ -17,6 +17,7 @@ class Item:
     date: datetime | None = None
     source: str | None = None
     reason: str  # why it was chosen
+    score: float | None = None  # how well it matches the task, if recall found it
 
 
 @dataclass(frozen=True, slots=True)

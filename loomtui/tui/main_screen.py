@@ -1,12 +1,14 @@
 """The three panes: side by side where they fit, otherwise one at a time under tabs."""
 
 import asyncio
+from contextlib import suppress
 
 from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
 from textual.content import Content
+from textual.reactive import Reactive
 from textual.screen import Screen
 from textual.style import Style
 from textual.widget import Widget
@@ -15,6 +17,7 @@ from loomtui.domain.ids import IdKind
 from loomtui.domain.progress import Progress
 from loomtui.loom import Loom
 from loomtui.tui.chat.pane import ChatPane
+from loomtui.tui.compositor import SparingCompositor
 from loomtui.tui.places import PLACES
 from loomtui.tui.status import StatusLine, WorkLine
 from loomtui.tui.widgets.hints import Hints
@@ -23,6 +26,7 @@ from loomtui.tui.widgets.work import attempt, show_progress
 
 WIDE = 120
 _ADDING = "adding"
+_PAINT_SECONDS = 0.25
 
 
 class _Frame(Pane):
@@ -58,22 +62,30 @@ class MainScreen(Screen[None]):
         ),
     ]
 
+    # What a move of the focus changes repaints itself, so the whole screen need not.
+    focused: Reactive[Widget | None] = Reactive(None, repaint=False)
+
     def __init__(self, loom: Loom, badge: str | None = None) -> None:
         super().__init__()
+        self._compositor = SparingCompositor()
         self.loom = loom
         self.status = StatusLine(loom, badge)
-        self.panes: tuple[Pane, ...] = (ChatPane(loom), _Frame(loom, "Cards"), _Frame(loom, "Memory"))
-        self.active = self.panes[0]
+        self.chat = ChatPane(loom)
+        self.panes: tuple[Pane, ...] = (self.chat, _Frame(loom, "Cards"), _Frame(loom, "Memory"))
+        self.active: Pane = self.panes[0]
+        self._side = Vertical(*self.panes[1:], id="side")
         self._zoomed = False
         self._hinted: object = None
 
     def compose(self) -> ComposeResult:
         yield self.status
-        yield Horizontal(self.panes[0], Vertical(*self.panes[1:], id="side"), id="panes")
+        yield Horizontal(self.panes[0], self._side, id="panes")
         yield WorkLine()
         yield Hints()
 
     def on_mount(self) -> None:
+        if self.app._exit:  # Textual then mounts nothing.
+            return
         self._activate(self.active)
         painted = asyncio.Event()
         self.call_after_refresh(painted.set)
@@ -81,17 +93,22 @@ class MainScreen(Screen[None]):
         self.app.call_later(self._fill_frames, painted)
 
     async def _fill_frames(self, painted: asyncio.Event) -> None:
-        await painted.wait()
+        with suppress(TimeoutError):  # It is never painted if another screen covers it first, or the app ends.
+            await asyncio.wait_for(painted.wait(), _PAINT_SECONDS)
+        if self.app._exit or not self._side.is_running:
+            return
         from loomtui.tui.cards.pane import CardsPane
         from loomtui.tui.memory.pane import MemoryPane
 
-        place, side = self.panes.index(self.active), self.query_one("#side")
+        place = self.panes.index(self.active)
         with self.app.batch_update():
-            await side.remove_children()
-            self.panes = (self.panes[0], CardsPane(self.loom), MemoryPane(self.loom))
-            await side.mount_all(self.panes[1:])
+            await self._side.remove_children()
+            self.panes = (self.chat, CardsPane(self.loom), MemoryPane(self.loom))
+            await self._side.mount_all(self.panes[1:])
+        if not self.app._exit:
             self._activate(self.panes[place])
-        self.status.start()
+            self.status.start()
+            attempt(self.chat, self.chat.start())
 
     def on_resize(self) -> None:
         self._arrange()
@@ -124,7 +141,7 @@ class MainScreen(Screen[None]):
             title = self._tabs() if single else Content(pane.label)
             if pane.border_title != title.markup:  # Setting it repaints the whole pane.
                 pane.border_title = title
-        self.query_one("#side").display = not single or self.active is not self.panes[0]
+        self._side.display = not single or self.active is not self.panes[0]
 
     def _tabs(self) -> Content:
         return Content(" ").join(
@@ -171,7 +188,10 @@ class MainScreen(Screen[None]):
         self._arrange()
 
     def action_place(self, name: str) -> None:
-        self.app.push_screen(PLACES[name].build(self.loom), lambda _: attempt(self, self.status.reload()))
+        def closed(_: object) -> None:
+            attempt(self, self.status.reload())
+
+        self.app.push_screen(PLACES[name].build(self.loom), closed)
 
     def action_add(self) -> None:
         self.add_files()

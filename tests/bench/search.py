@@ -64,7 +64,7 @@ def scan(db, query: np.ndarray) -> None:
 
 
 async def share_of_exact(loom: Loom, asked: list[str], items: np.ndarray, floats: np.ndarray) -> float:
-    """Against the same ranking given the float cosine of every item, and five times as many to read."""
+    """Against the same ranking given the float cosine of every item, and the text of the best thousand."""
     embedder, recall, shares = loom.models.embedder, loom.memory.recall, []
     embed, exact = embedder.queries, np.empty(0)
 
@@ -82,7 +82,7 @@ async def share_of_exact(loom: Loom, asked: list[str], items: np.ndarray, floats
             patch.object(
                 vectors, "cosines", lambda _, __, ids: dict(zip(ids, exact[items.searchsorted(ids)], strict=True))
             ),
-            patch("loomtui.memory.recall.ranking._READ", 400),
+            patch.multiple("loomtui.memory.recall.ranking", _EXACT=1000, _READ=1000),
         ):
             if best := {hit.id for hit in await recall.search(query, touch=False)}:
                 shares.append(len(found & best) / len(best))

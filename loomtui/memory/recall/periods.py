@@ -46,7 +46,8 @@ class Period:
 def find_periods(text: str, now: datetime) -> tuple[list[Period], str]:
     """The periods that `text` names, and `text` without them. `03/04/2026` yields both of its readings."""
     periods: list[Period] = []
-    for pattern, read in _READERS:
+    lower = text.lower()
+    for pattern, read in (reader for cue, group in _READERS.items() if cue.search(lower) for reader in group):
 
         def take(match: re.Match[str], read: _Reader = read) -> str:
             with suppress(ValueError, OverflowError):
@@ -62,8 +63,6 @@ def find_periods(text: str, now: datetime) -> tuple[list[Period], str]:
 
 def mentioned_spans(text: str, written: datetime) -> list[Span]:
     """The times that a message speaks of, going by when it was written."""
-    if not _ANY_HINT.search(text.lower()):
-        return []
     return [span for period in find_periods(text, written)[0] for span in period.spans([written.year])]
 
 
@@ -142,29 +141,45 @@ def _count(parts: dict[str, str]) -> int:
 
 
 _Reader = Callable[[dict[str, str], datetime], list[Period]]
-# The most specific come first, since each takes what it has read out of the text.
-_PATTERNS: list[tuple[str, _Reader]] = [
-    (rf"\b{_YEAR}[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)(?!\d)", _calendar_date),
-    (rf"(?<![\d.])(?P<first>\d\d?)[-/.](?P<second>\d\d?)[-/.]{_YEAR}\b", _either_order),
-    (r"(?<![\d./])(?P<first>\d\d?)/(?P<second>\d\d?)/(?P<year>\d\d)\b", _either_order),
-    (r"\b(?:on|by|before|after) (?P<first>\d\d?)[/.](?P<second>\d\d?)(?:\.(?P<year>\d\d))?\b", _either_order),
-    (rf"\b{_YEAR}-(?P<month>\d\d)\b(?!-)", _calendar_date),
-    (rf"\b(?P<month>\d\d?)[/.]{_YEAR}\b", _calendar_date),
-    (rf"(?:{_YEAR}年)?(?P<month>\d\d?)月(?:(?P<day>\d\d?)[日号])?", _calendar_date),
-    (rf"\b{_DAY} ?(?:of )?{_MONTH}(?:,? ?{_YEAR}\b)?", _calendar_date),
-    (rf"\b{_MONTH} (?:the )?{_DAY}\b(?:,? ?{_YEAR}\b)?", _calendar_date),
-    (rf"\b{_MONTH},? (?:of )?{_YEAR}\b", _calendar_date),
-    (rf"\b(?:{_DURING}|{_STEP} ){_MONTH}", _calendar_date),
-    (rf"\b(?P<season>{'|'.join(_SEASONS)}),? (?:of )?{_YEAR}\b", _calendar_date),
-    (rf"\b(?:{_DURING}(?:the )?|last |this )(?P<season>{'|'.join(_SEASONS)})\b", _calendar_date),
-    (rf"\b{_DURING}{_YEAR}\b", _calendar_date),
-    (rf"\b(?P<name>{'|'.join(_DAYS)})\b", _named_day),
-    (rf"\b{_COUNT} {_UNIT}s? ago\b", _whole_unit),
-    (rf"\b(?:last|past) {_COUNT} {_UNIT}s\b", _up_to_now),
-    (rf"\b(?:the last|past) {_UNIT}\b(?! of\b| before\b)", _up_to_now),
-    (rf"\b{_STEP} (?P<unit>week|month|year)\b(?! of\b| before\b)", _whole_unit),
-    (rf"\b(?:{_STEP}|on|over the) (?:{_WEEKDAY}|weekend)\b(?! of\b| before\b)", _weekday),
-]
-_READERS = [(re.compile(pattern, re.IGNORECASE | re.ASCII), read) for pattern, read in _PATTERNS]
-# Most messages name no time, and this finds that out twenty times faster than all the patterns would.
-_ANY_HINT = re.compile("|".join([r"\d|day|night|week|month|year|this [mae]|tomorrow", *_MONTHS, *_SEASONS]))
+# The most specific come first, since each takes what it has read out of the text. Each group has a cue, without
+# which none of it can match. Looking for that first is many times faster, and a search reads many messages.
+_PATTERNS: dict[str, list[tuple[str, _Reader]]] = {
+    r"\d[-/.月]": [
+        (rf"\b{_YEAR}[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)(?!\d)", _calendar_date),
+        (rf"(?<![\d.])(?P<first>\d\d?)[-/.](?P<second>\d\d?)[-/.]{_YEAR}\b", _either_order),
+        (r"(?<![\d./])(?P<first>\d\d?)/(?P<second>\d\d?)/(?P<year>\d\d)\b", _either_order),
+        (r"\b(?:on|by|before|after) (?P<first>\d\d?)[/.](?P<second>\d\d?)(?:\.(?P<year>\d\d))?\b", _either_order),
+        (rf"\b{_YEAR}-(?P<month>\d\d)\b(?!-)", _calendar_date),
+        (rf"\b(?P<month>\d\d?)[/.]{_YEAR}\b", _calendar_date),
+        (rf"(?:{_YEAR}年)?(?P<month>\d\d?)月(?:(?P<day>\d\d?)[日号])?", _calendar_date),
+    ],
+    "|".join(name[:3] for name in _MONTHS): [
+        (rf"\b{_DAY} ?(?:of )?{_MONTH}(?:,? ?{_YEAR}\b)?", _calendar_date),
+        (rf"\b{_MONTH} (?:the )?{_DAY}\b(?:,? ?{_YEAR}\b)?", _calendar_date),
+        (rf"\b{_MONTH},? (?:of )?{_YEAR}\b", _calendar_date),
+        (rf"\b(?:{_DURING}|{_STEP} ){_MONTH}", _calendar_date),
+    ],
+    "|".join(_SEASONS): [
+        (rf"\b(?P<season>{'|'.join(_SEASONS)}),? (?:of )?{_YEAR}\b", _calendar_date),
+        (rf"\b(?:{_DURING}(?:the )?|last |this )(?P<season>{'|'.join(_SEASONS)})\b", _calendar_date),
+    ],
+    r"\d{4}": [
+        (rf"\b{_DURING}{_YEAR}\b", _calendar_date),
+    ],
+    "|".join(_DAYS): [
+        (rf"\b(?P<name>{'|'.join(_DAYS)})\b", _named_day),
+    ],
+    " ago|last |past |previous |this |next ": [
+        (rf"\b{_COUNT} {_UNIT}s? ago\b", _whole_unit),
+        (rf"\b(?:last|past) {_COUNT} {_UNIT}s\b", _up_to_now),
+        (rf"\b(?:the last|past) {_UNIT}\b(?! of\b| before\b)", _up_to_now),
+        (rf"\b{_STEP} (?P<unit>week|month|year)\b(?! of\b| before\b)", _whole_unit),
+    ],
+    "day|weekend": [
+        (rf"\b(?:{_STEP}|on|over the) (?:{_WEEKDAY}|weekend)\b(?! of\b| before\b)", _weekday),
+    ],
+}
+_READERS = {
+    re.compile(cue): [(re.compile(pattern, re.IGNORECASE | re.ASCII), read) for pattern, read in group]
+    for cue, group in _PATTERNS.items()
+}

@@ -42,8 +42,8 @@ WEIGHTS = {
     "current_claim": 1.0,
     "retelling": -2.0,  # a digest or a model's reply, where the original is to be had
 }
-_EXACT = 400
-_READ = 80
+_EXACT = 240
+_READ = 160
 _LONG_TEXT = 800  # bytes, beyond which holding a word says less and less
 _FULL_MESSAGE = 250
 _SPECIFIC = re.compile(r"(?<=[a-z] )[A-Z][a-z]|\d")

@@ -36,7 +36,6 @@ Size = Annotated[int, Meta(ge=0, le=10**9)]
 NOT_CALLED = "[No model is called in a preview.]"
 _MOST_WRITES = 50
 _MOST_RECALLED = 300
-_SCORED = 24
 _PAGE = 50
 _SERVED: dict[str, Callable[..., Any]] = {}
 
@@ -141,14 +140,11 @@ class Services:
 
     @served
     async def working_context(self, task: str, tokens: Size) -> WorkingContext:
-        began = time.monotonic()
-        context = await self._runtime.context.build(task, tokens, remote=self._scope.remote)
-        trace = self._scope.trace
+        scope, trace, began = self._scope, self._scope.trace, time.monotonic()
+        context = await self._runtime.context.build(task, tokens, remote=scope.remote, touch=not scope.run.dry)
         trace.recall_seconds += time.monotonic() - began
-        # The context keeps no scores and counts no access, so the search behind it is run for both.
-        scores = {hit.id: hit.score for hit in await self._search(task, _SCORED)}
         items = [item for section in context.sections for item in section.items]
-        self._recalled([Recalled(i.id, one_line(i.text), scores.get(i.id), i.reason) for i in items if i.id])
+        self._recalled([Recalled(i.id, one_line(i.text), i.score, i.reason) for i in items if i.id])
         trace.left_out = [Recalled(left.id or left.section, "", why=left.reason) for left in context.left_out[:100]]
         return context
 

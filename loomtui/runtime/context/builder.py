@@ -28,11 +28,16 @@ class ContextBuilder:
     def __init__(self, runtime: "Runtime") -> None:
         self._runtime = runtime
 
-    async def build(self, task: str, budget: int = DEFAULT_BUDGET, *, remote: bool = False) -> WorkingContext:
-        """`remote` leaves out local-only material. Raises `BudgetTooSmall` if the parts never trimmed do not fit."""
+    async def build(
+        self, task: str, budget: int = DEFAULT_BUDGET, *, remote: bool = False, touch: bool = False
+    ) -> WorkingContext:
+        """Raises `BudgetTooSmall` if the parts that are never trimmed do not fit.
+
+        `remote` leaves out local-only material. `touch` counts an access to the best matches.
+        """
         runtime = self._runtime
         await runtime.memory.claims.catch_up()
-        hits = await runtime.memory.recall.search(task, _HITS, remote=remote, touch=False) if task.strip() else []
+        hits = await runtime.memory.recall.search(task, _HITS, remote=remote, touch=touch) if task.strip() else []
         return await runtime.store.read(_build, hits, await runtime.connectors.status(), budget, remote)
 
 
@@ -78,4 +83,4 @@ def _build(db: Db, hits: list[Hit], connectors: list["ConnectorStatus"], budget:
         parts.write_back(),
         *filter(None, chain.from_iterable(turns)),
     ]
-    return fit(candidates, budget, left_out, remote=remote)
+    return fit(candidates, budget, left_out, {hit.id: hit.score for hit in hits}, remote=remote)

@@ -1,6 +1,7 @@
 """Fits candidates to a token budget, in the order given, and records what did not go in."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from loomtui.domain.context import Item, LeftOut, Section, WorkingContext
 from loomtui.domain.errors import Refused
@@ -17,7 +18,9 @@ class BudgetTooSmall(Refused):
         self.needed = needed
 
 
-def fit(candidates: Iterable[Candidate], budget: int, left_out: list[LeftOut], *, remote: bool) -> WorkingContext:
+def fit(
+    candidates: Iterable[Candidate], budget: int, left_out: list[LeftOut], scores: dict[str, float], *, remote: bool
+) -> WorkingContext:
     chosen: dict[str, list[Item]] = {name: [] for name in TITLES}
     placed: set[str] = set()
     used = -1  # Each line is charged its line break, and the last has none.
@@ -35,7 +38,7 @@ def fit(candidates: Iterable[Candidate], budget: int, left_out: list[LeftOut], *
         lines = [item.text for item in items] + ([] if chosen[name] else [f"# {TITLES[name]}"])
         cost = sum(count_tokens(line) + 1 for line in lines) if candidate.required or used < budget else 1
         if candidate.required or used + cost <= budget:
-            chosen[name] += items
+            chosen[name] += [replace(item, score=scores[item.id]) if item.id in scores else item for item in items]
             used += cost
         else:
             left_out += [LeftOut(item.id, name, "it did not fit the budget") for item in items]

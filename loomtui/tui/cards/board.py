@@ -1,5 +1,7 @@
 """What the cards pane shows: its tabs, the list, and the card under the cursor. `pane.py` adds the rulings."""
 
+from collections.abc import Callable
+
 from textual.app import ComposeResult
 from textual.content import Content
 from textual.widgets import Static
@@ -16,11 +18,26 @@ from loomtui.tui.widgets.keys import key_for
 from loomtui.tui.widgets.messages import ItemRequested
 from loomtui.tui.widgets.pane import Pane
 from loomtui.tui.widgets.rows import RowList
+from loomtui.tui.widgets.tabs import tab_strip
 from loomtui.tui.widgets.text import line, shown
 from loomtui.tui.widgets.work import attempt, follow
 
 TABS = ("waiting", "history", "briefs", "muted")
 _RECHECK_SECONDS = 30  # Snoozes end and dates arrive without any write.
+
+
+class _CardList(RowList):
+    """Calls `moved` at once. A message would come too late for the repaint that moves the cursor."""
+
+    def __init__(self, draw: Callable[[str, int], Content], moved: Callable[[], None]) -> None:
+        super().__init__(draw)
+        self._moved = moved
+
+    def move_to(self, index: int) -> None:
+        before = self.cursor
+        super().move_to(index)
+        if self.cursor != before:
+            self._moved()
 
 
 class Board(Pane):
@@ -38,7 +55,7 @@ class Board(Pane):
         super().__init__(loom)
         self.triage = Triage()
         self.tab = TABS[0]
-        self.list = RowList(self._draw)
+        self.list = _CardList(self._draw, self.show_card)
         self.details = Details()
         self.editor = DraftEditor()
         self._said = Static(id="said")
@@ -107,8 +124,9 @@ class Board(Pane):
         self._painted = state
         self.set_count(len(waiting))
         names = {tab: f"{tab} {number}" for tab, number in counts.items() if number}
-        tabs = (Content.styled(names.get(t, t), "bold underline" if t == self.tab else "dim") for t in TABS)
-        self.border_subtitle = Content(" · ").join(tabs)
+        subtitle = tab_strip({tab: names.get(tab, tab) for tab in TABS}, self.tab)
+        if subtitle.markup != self.border_subtitle:  # Setting it repaints the whole pane.
+            self.border_subtitle = subtitle
         self.set_class(not rows, "-empty")
         self.list.set_rows(rows, at=at, empty=self._empty())
         if not rows and self.has_class("-full"):
@@ -116,7 +134,7 @@ class Board(Pane):
         self.show_card()
 
     def show_card(self, *, keep_place: bool = False) -> None:
-        if self.has_class("-editing"):
+        if self.has_class("-editing") or not self.details.is_attached:  # A reading can land while the app closes.
             return
         card, now = self.card, self.loom.settings.clock.now()
         if self.tab == "briefs" and (brief := self._briefs.get(self.list.current or "")):
@@ -147,8 +165,7 @@ class Board(Pane):
         self.screen.set_focus(self.editor if editing else self.details if full else self.list)
 
     def on_row_list_moved(self, event: RowList.Moved) -> None:
-        event.stop()
-        self.show_card()
+        event.stop()  # The card is shown already, by the list or by `paint`.
 
     def on_row_list_opened(self, event: RowList.Opened) -> None:
         event.stop()

@@ -18,7 +18,7 @@ from loomtui.tui.cards.board import Board
 from loomtui.tui.cards.dialogs import Later, Reason, snooze_time
 from loomtui.tui.cards.drawing import STANDINGS, evidence_blocks
 from loomtui.tui.cards.editor import DraftEditor
-from loomtui.tui.widgets.dialogs import Choose, Confirm
+from loomtui.tui.widgets.dialogs import Choose, Confirm, Dialog
 from loomtui.tui.widgets.keys import key_for
 from loomtui.tui.widgets.work import attempt
 
@@ -31,6 +31,7 @@ class CardsPane(Board):
         Binding("a", "approve", "Approve", id="cards.approve"),
         Binding("c", "choose", "Choose", tooltip="The next of this card's choices", id="cards.choose"),
         Binding("e", "edit", "Edit", tooltip="Edit the draft", id="cards.edit"),
+        Binding("e", "no_draft", show=False),
         Binding("l", "later", "Later", id="cards.later"),
         Binding("s", "skip", "Skip", id="cards.skip"),
         Binding("u", "undo", "Undo", tooltip="Undo the last ruling; in the history, this card's", id="cards.undo"),
@@ -65,8 +66,8 @@ class CardsPane(Board):
             return bool(card and card.open)
         if action == "choose":
             return bool(card and card.open and card.choices)
-        if action == "edit":
-            return bool(card and card.open and card.draft is not None)
+        if action in ("edit", "no_draft"):
+            return bool(card and card.open and (card.draft is not None) == (action == "edit"))
         return card is not None if action in ("mute", "copy") else True
 
     def action_approve(self) -> None:
@@ -165,6 +166,10 @@ class CardsPane(Board):
             self.enter()
             if outside:
                 self.editor.action_outside()
+
+    def action_no_draft(self) -> None:
+        """A dialog, so that a reply typed right behind the key is not taken for rulings."""
+        self.app.push_screen(Dialog[None]("Nothing to edit", "This card has no draft."))
 
     def on_draft_editor_finished(self, event: DraftEditor.Finished) -> None:
         event.stop()
@@ -293,7 +298,7 @@ class CardsPane(Board):
         self.triage.choices.pop(card.id, None)
         if card.id in self.triage.cards:
             self.triage.cards[card.id] = saved
-        self.say(f"Saved. {key_for(self, 'cards.approve')} approves it as you wrote it.")
+        self.say(f"Saved your draft of {_named([card])}. It waits for your approval.")
         self.paint()
 
     async def _look(self, card: Card) -> None:

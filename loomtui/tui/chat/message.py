@@ -73,6 +73,10 @@ class MessageView(VerticalGroup):
         """The one that a ruling is for: the first that waits, or else the last."""
         return next((card for card in self.cards if card.status in WAITING), self.cards[-1] if self.cards else None)
 
+    @property
+    def awaits_ruling(self) -> bool:
+        return any(card.status in WAITING for card in self.cards)
+
     def show(self, message: ChatMessage, cards: Mapping[str, Card] | None = None) -> None:
         self.message = message
         if cards is not None:

@@ -15,9 +15,8 @@ from textual.worker import Worker
 from loomtui.domain.conversations import Attachment, ChatMessage, Conversation
 from loomtui.domain.errors import BadInput, LoomError, NotFound
 from loomtui.loom import Loom
-from loomtui.tui.chat import commands
 from loomtui.tui.chat.composer import Composer
-from loomtui.tui.chat.lines import WELCOME, completion_lines, facts_line
+from loomtui.tui.chat.lines import WELCOME, Completion, completion_lines, facts_line, glance
 from loomtui.tui.chat.saves import announce_saves
 from loomtui.tui.chat.transcript import Transcript
 from loomtui.tui.widgets.keys import key_for
@@ -57,20 +56,17 @@ class ChatPane(Pane):
 
     def __init__(self, loom: Loom) -> None:
         super().__init__(loom)
-        self.transcript, self.composer = Transcript(loom), Composer(partial(commands.completions, loom))
+        self.transcript, self.composer = Transcript(loom), Composer(self._complete)
         self.attachments: list[Attachment] = []
         self.ready = asyncio.Event()
         self._facts, self._completions = Static(id="facts"), Static(id="completions")
         self._turn: Worker[None] | None = None
         self._doing = ""
         self._editing: str | None = None
-        self._draft = ""  # as stored
+        self._draft: str | None = ""  # as stored
 
     def compose(self) -> ComposeResult:
         yield from (self.transcript, self._facts, self._completions, self.composer)
-
-    def on_mount(self) -> None:
-        self.call_after_refresh(lambda: attempt(self, self._start()))
 
     async def on_unmount(self) -> None:
         with suppress(LoomError):
@@ -79,15 +75,16 @@ class ChatPane(Pane):
     def enter(self) -> None:
         self.screen.set_focus(self.composer)
 
-    async def _start(self) -> None:
-        for module in ("loomtui.runtime.chat.chat", "loomtui.tui.chat.message"):
-            await asyncio.to_thread(import_module, module)
+    async def start(self) -> None:
+        """The composer takes keys before this. What the rest needs is loaded beside the event loop."""
+        for module in ("runtime.chat.chat", "tui.chat.message", "tui.chat.commands"):
+            await asyncio.to_thread(import_module, f"loomtui.{module}")
         await self._open(await self.loom.chat.current())
         follow(self, self.loom, self._reload)
         self.ready.set()
         attempt(self.transcript, announce_saves(self, self.loom, self.conversation), only=FOLLOWING)
         if (greeting := await self.loom.runtime.resume.greeting()) and not self.busy:
-            await self.transcript.note(greeting.text)
+            await self.transcript.note(glance(greeting, self.size))
 
     async def _open(self, conversation: Conversation) -> None:
         self.conversation, self._draft, self._editing = conversation, conversation.draft, None
@@ -143,6 +140,11 @@ class ChatPane(Pane):
         self._show_facts()
         self.enter()
 
+    def _complete(self, text: str) -> list[Completion]:
+        from loomtui.tui.chat import commands
+
+        return commands.completions(self.loom, text)
+
     def on_text_area_changed(self) -> None:
         self.on_composer_stepped()
         attempt(self, self._save_draft(_DRAFT_SECONDS), only="draft")
@@ -159,6 +161,7 @@ class ChatPane(Pane):
             await asyncio.sleep(after)
             await self.ready.wait()
         if self.ready.is_set() and (text := self.composer.text) != self._draft:
+            self._draft = None  # If this is cancelled, it may or may not have been written.
             await self.loom.chat.save_draft(self.conversation.id, text)
             self._draft = text
 
@@ -169,6 +172,8 @@ class ChatPane(Pane):
         attempt(self, self._submit(event.text))
 
     async def _submit(self, text: str) -> None:
+        from loomtui.tui.chat import commands
+
         await self.ready.wait()
         try:
             if commands.is_command(text):
@@ -252,6 +257,8 @@ class ChatPane(Pane):
             self.enter()
 
     def action_command(self, text: str) -> None:
+        from loomtui.tui.chat import commands
+
         async def run() -> None:
             await self.ready.wait()
             await commands.run(self, text)

@@ -11,13 +11,13 @@ from textual.binding import Binding
 from textual.containers import VerticalScroll
 from textual.message import Message
 
-from loomtui.domain.cards import WAITING, Card
 from loomtui.domain.conversations import ChatMessage, Ending
 from loomtui.domain.errors import NotFound
 from loomtui.loom import Loom
 from loomtui.tui.widgets.work import attempt
 
 if TYPE_CHECKING:
+    from loomtui.domain.cards import Card
     from loomtui.tui.chat.message import MessageView, Note
 
 PAGE = 10
@@ -137,7 +137,7 @@ class Transcript(VerticalScroll):
             if new := [view for view in views[first:] if not view.is_attached]:
                 await self.mount_all(new)
 
-    async def _cards(self) -> dict[str, Card]:
+    async def _cards(self) -> "dict[str, Card]":
         cards = {}
         for id in {use.card for view in self.views for use in view.message.details.tools if use.card}:
             with suppress(NotFound):
@@ -186,8 +186,7 @@ class Transcript(VerticalScroll):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         view = self.selected
         if action == "rule":
-            card = view.card if view else None
-            return card is not None and (card.status in WAITING) != (parameters == ("undo",))
+            return view is not None and view.card is not None and view.awaits_ruling != (parameters == ("undo",))
         if parameters == ("code",):
             return view is not None and view.message.model is not None and "```" in view.message.text
         return True

@@ -23,6 +23,7 @@ from loomtui.tui.widgets.dialogs import Ask
 from loomtui.tui.widgets.keys import key_for
 from loomtui.tui.widgets.pane import Pane
 from loomtui.tui.widgets.rows import RowList
+from loomtui.tui.widgets.tabs import tab_strip
 from loomtui.tui.widgets.work import attempt, follow
 
 _TABS = {Layer.RAW: "raw", Layer.SUMMARIES: "summaries", Layer.INTERPRETATION: "state", Layer.KNOWLEDGE: "knowledge"}
@@ -120,10 +121,7 @@ class MemoryPane(Pane):
 
     def _draw_tabs(self) -> None:
         listing = self._listing
-        tabs = Content.styled(" · ", "dim").join(
-            Content.styled(f"[{name}]", "bold $primary") if layer is listing.layer else Content.styled(name, "dim")
-            for layer, name in _TABS.items()
-        )
+        tabs = tab_strip({name: name for name in _TABS.values()}, _TABS[listing.layer])
         notes = [(f"  {len(listing.ids):,}", "dim")] if listing.ids else []
         if listing.layer is Layer.INTERPRETATION:
             notes += [(" of every status", "dim")] if listing.every_status else []
