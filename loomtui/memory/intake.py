@@ -72,8 +72,10 @@ class Intake:
 
         `mine` marks notes as the user's own word. `local_only` keeps these sources from every remote model.
         """
-        result, stored = Ingested(), 0
-        batches = self._batches([path.expanduser() for path in paths], mine)
+        result, stored, paths = Ingested(), 0, [path.expanduser() for path in paths]
+        for path in filter(Path.exists, paths) if local_only else ():
+            await self._store.write(_mark, source_name(path), True)
+        batches = self._batches(paths, mine)
         # The next batch is parsed while this one is written.
         upcoming = asyncio.ensure_future(asyncio.to_thread(next, batches, None))
         try:
@@ -106,15 +108,13 @@ class Intake:
     async def sources(self) -> list[Source]:
         return [source for source in await self._store.read(sources.every) if source.records]
 
-    async def set_local_only(self, name: str, local_only: bool) -> list[Source]:
-        """`name` is a source's id or name, or a folder of them."""
-
-        def mark(db: Db) -> list[Source]:
-            for source in sources.matching(db, name):
-                sources.set_local_only(db, source.name, local_only)
-            return sources.matching(db, name)
-
-        return await self._store.write(mark)
+    async def set_local_only(self, name: str, local_only: bool) -> None:
+        """`name` is a source's id or name, a path, or a connector. The mark also covers what is read from it later."""
+        connector = self._settings.config.connectors.get(name)
+        if connector:
+            kind = connector.get("kind")
+            name = str(connector.get("path")) if kind == "folder" else f"{kind}:{name}"
+        await self._store.write(_mark, name, local_only, bool(connector))
 
     async def unfinished(self) -> list[str]:
         """The paths of an ingest that was stopped, for a front end that offers to carry on."""
@@ -189,6 +189,17 @@ def _giving_way(found: Iterator[Entry | Problem]) -> Iterator[Entry | Problem]:
             since = time.perf_counter()
 
 
+def _mark(db: Db, name: str, local_only: bool, expected: bool = False) -> None:
+    """What exists or is `expected` is marked even before anything has been read from it."""
+    path = Path(name).expanduser()
+    if name and path.exists():
+        sources.ensure(db, source_name(path) + "/" * path.is_dir())
+    elif expected:
+        sources.ensure(db, name)
+    for source in sources.matching(db, name):
+        sources.set_local_only(db, source.name, local_only)
+
+
 def _size(entry: Entry) -> int:
     return len(entry.text) + (len(entry.mail.quoted) if entry.mail else 0)
 
@@ -197,7 +208,7 @@ def _file_pieces(db: Db, pieces: list[_Piece], local_only: bool) -> None:
     for piece in pieces:
         if piece.entries:
             piece.reading.file(db, piece.entries)
-            if local_only:
+            if local_only:  # It may lie elsewhere, behind a link.
                 sources.set_local_only(db, piece.reading.source, True)
         if piece.complete:
             piece.reading.finish(db)

@@ -1,7 +1,6 @@
 """Records of the raw, summaries and knowledge layers."""
 
 from collections.abc import Iterable
-from datetime import datetime
 from typing import Any, NamedTuple
 
 import msgspec
@@ -77,10 +76,6 @@ def many(db: Db, ids: Iterable[str]) -> dict[str, Record]:
 
 def in_thread(db: Db, thread: str) -> list[Record]:
     return select(db, "r.thread = ? AND NOT r.retired AND r.layer != 'summaries' ORDER BY r.time, r.id", thread)
-
-
-def of_kind(db: Db, kind: str, since: datetime) -> list[Record]:
-    return select(db, "r.kind = ? AND r.time >= ? AND NOT r.retired ORDER BY r.time, r.id", kind, since)
 
 
 def after(db: Db, number: int, limit: int) -> list[Record]:

@@ -5,7 +5,7 @@ from pathlib import Path
 from loomtui.domain.errors import NotFound
 from loomtui.domain.ids import IdKind
 from loomtui.domain.records import Source
-from loomtui.store.db import Db
+from loomtui.store.db import EACH, Db, to_json
 
 _SELECT = "SELECT id, name, (SELECT count(*) FROM records WHERE source = sources.id), local_only FROM sources"
 
@@ -16,7 +16,13 @@ def number_of(db: Db, name: str) -> int | None:
 
 
 def ensure(db: Db, name: str) -> int:
-    return number_of(db, name) or db.insert("sources", name=name)
+    return number_of(db, name) or db.insert("sources", name=name, local_only=_in_local_folder(db, name))
+
+
+def _in_local_folder(db: Db, name: str) -> bool:
+    """A folder that is local-only has a row of its own, with no records and a name that ends in a slash."""
+    folders = to_json([f"{parent}/" for parent in Path(name).parents])
+    return bool(db.value(f"SELECT max(local_only) FROM sources WHERE name IN {EACH}", folders))
 
 
 def every(db: Db) -> list[Source]:
@@ -38,7 +44,8 @@ def names_under(db: Db, folder: str) -> list[str]:
 
 
 def rename(db: Db, old: str, new: str) -> None:
-    db.run("UPDATE sources SET name = ? WHERE name = ?", new, old)
+    marked = _in_local_folder(db, new)
+    db.run("UPDATE sources SET name = ?, local_only = local_only OR ? WHERE name = ?", new, marked, old)
 
 
 def set_local_only(db: Db, name: str, local_only: bool) -> None:

@@ -1,11 +1,12 @@
 import asyncio
 import json
 from contextlib import suppress
+from pathlib import Path
 
 from loomtui.domain.claims import Quote
 from loomtui.domain.records import Layer, Voice
 from loomtui.store.listing import Filter
-from tests.support.claims import say
+from tests.support.claims import heard, say
 
 NOTE = "# Plan\n\n## Venue\n\nThe hall holds eighty.\n\n## Food\n\nSoup and bread.\n\n## Music\n\nA string trio.\n"
 MAIL = (
@@ -149,3 +150,19 @@ async def test_a_coming_event_that_left_its_calendar_leaves_recall(loom, tmp_pat
 
     assert await read(loom, calendar("Choir")) == (0, 1, 1)
     assert [record.title for record in await stored(loom, Layer.RAW)] == ["Choir"]
+
+
+async def test_a_local_only_mark_covers_what_is_read_later(loom, tmp_path):
+    (folder := tmp_path / "health").mkdir()
+    (folder / "first.md").write_text("The scan was clear.")
+    (tmp_path / "open.md").write_text("The hall holds eighty.")
+    loom.settings.update({"connectors.clinic": {"kind": "feed", "url": "http://127.0.0.1:1/feed"}})
+    await read(loom, folder, local_only=True)
+    await loom.memory.intake.set_local_only("clinic", True)
+
+    (folder / "second.md").write_text("The next scan is in May.")
+    await read(loom, folder, tmp_path / "open.md")
+    await heard(loom, "Your results are ready", "feed:clinic")
+
+    marks = {Path(source.name).name: source.local_only for source in await loom.memory.intake.sources()}
+    assert marks == {"first.md": True, "second.md": True, "open.md": False, "feed:clinic": True}

@@ -6,7 +6,7 @@ from loomtui.loom import Loom
 
 
 @click.command()
-@click.option("--local-only", metavar="SOURCE", help="Keep this source, or folder of them, from remote models.")
+@click.option("--local-only", metavar="SOURCE", help="Keep this file, folder or connector from remote models.")
 @click.option("--allow-remote", metavar="SOURCE", help="Take that mark away.")
 @with_loom
 async def command(loom: Loom, out: Output, local_only: str | None, allow_remote: str | None) -> None:
