@@ -53,4 +53,5 @@ def set_local_only(db: Db, name: str, local_only: bool) -> None:
 
 
 def delete(db: Db, id: str) -> None:
-    db.run("DELETE FROM sources WHERE id = ?", IdKind.SOURCE.number(id))
+    """A folder's local-only mark stays, for the files that come later."""
+    db.run("DELETE FROM sources WHERE id = ? AND NOT (local_only AND name LIKE '%/')", IdKind.SOURCE.number(id))

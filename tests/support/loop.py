@@ -47,7 +47,9 @@ async def mail(loom, text, *, days_ago=0.1, **fields):
     when = now(loom) - timedelta(days=days_ago)
     path, id = write_mail(loom.settings.paths.data / "inbox", when, text, **fields)
     await loom.memory.intake.files([path])
-    found = await loom.store.read(records.of_kind, "mail", when - timedelta(seconds=2))
+    found = await loom.store.read(
+        records.select, "r.kind = ? AND r.time >= ? ORDER BY r.time, r.id", "mail", when - timedelta(seconds=2)
+    )
     return next(record for record in found if record.mail.message_id == id)
 
 
