@@ -10,17 +10,17 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, TypeVar
 
-from loomtui.domain.actions import Action
 from loomtui.domain.cards import Card, Proposal
 from loomtui.domain.claims import Basis, Claim, Kind, Statement
 from loomtui.domain.context import WorkingContext
-from loomtui.domain.errors import BadInput, NotFound, Refused
+from loomtui.domain.errors import NotFound, Refused
 from loomtui.domain.goals import Task, TaskState
 from loomtui.domain.ids import IdKind
 from loomtui.domain.records import Hit, Record, Voice
 from loomtui.domain.reports import Overview
 from loomtui.domain.runs import Run
 from loomtui.domain.text import one_line
+from loomtui.runtime.actions.mail import mail_action
 from loomtui.store import cards, claims, privacy, runs, watching
 
 if TYPE_CHECKING:
@@ -29,7 +29,6 @@ if TYPE_CHECKING:
 
 Item = TypeVar("Item", bound=Card | Claim | Record | Task)
 MOST_WAITING = 25
-_ADDRESS = re.compile(r"[^\s@<>,;\"]+@[^\s@<>,;\"]+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -135,7 +134,7 @@ class Guest:
         """A question for the user, or with `mail_to` a mail that Approve would send. The same one twice is one card."""
         runtime = self._runtime
         async with self.visit("propose") as run:
-            action = self._mail(mail_to, title, draft or "") if mail_to else None
+            action = await mail_action(runtime, mail_to, title, draft or "") if mail_to else None
             if sum(card.open for card in await runtime.store.read(cards.of_proposer, self.name)) >= MOST_WAITING:
                 raise Refused(f"{MOST_WAITING} of your cards already wait for a ruling. Wait for the user.")
             reason = f"{why}\n\n{draft}" if draft and not action else why
@@ -185,10 +184,3 @@ class Guest:
     async def shareable(self, items: Sequence[Item]) -> list[Item]:
         hidden = await self._runtime.store.read(privacy.local_only, [item.id for item in items])
         return [item for item in items if item.id not in hidden]
-
-    def _mail(self, to: Sequence[str], subject: str, body: str) -> Action:
-        if wrong := next((address for address in to if not _ADDRESS.fullmatch(address)), None):
-            raise BadInput(f"{one_line(wrong, 60)!r} is not a mail address.")
-        payload = {"to": list(to), "subject": one_line(subject), "body": body}
-        connector = self._runtime.connectors.offering("mail.send")
-        return Action("mail.send" if connector else "mail.draft", to[0], payload, connector)

@@ -19,6 +19,12 @@ def ensure(db: Db, name: str) -> int:
     return number_of(db, name) or db.insert("sources", name=name, local_only=_in_local_folder(db, name))
 
 
+def is_local_only(db: Db, name: str) -> bool:
+    """Whether or not anything has been read from it yet."""
+    marked = db.value("SELECT local_only FROM sources WHERE name IN (?1, ?1 || '/')", name)
+    return _in_local_folder(db, name) if marked is None else bool(marked)
+
+
 def _in_local_folder(db: Db, name: str) -> bool:
     """A folder that is local-only has a row of its own, with no records and a name that ends in a slash."""
     folders = to_json([f"{parent}/" for parent in Path(name).parents])

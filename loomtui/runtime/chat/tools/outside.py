@@ -13,7 +13,7 @@ from loomtui.memory.intake import source_name
 from loomtui.runtime.chat.attachments import read_attachment, text_in
 from loomtui.runtime.chat.filing import file_entry
 from loomtui.runtime.chat.tools.tool import Act, Caller, Result
-from loomtui.store import messages
+from loomtui.store import messages, sources
 
 if TYPE_CHECKING:
     import httpx
@@ -40,7 +40,7 @@ class ReadFile(Act):
     async def run(self, runtime: "Runtime", caller: Caller) -> Result:
         path = self._allowed(runtime)
         marked = await runtime.store.read(messages.local_only_record, source_name(path))
-        if marked and caller.remote:
+        if caller.remote and await runtime.store.read(sources.is_local_only, source_name(path)):
             raise Refused("That file is local-only, and this model is remote.")
         text = await asyncio.to_thread(self._text, path, runtime)
         end = self.offset + PAGE
