@@ -45,9 +45,13 @@ def changed_since(db: Db, change: int) -> list[int] | None:
     return db.column("SELECT DISTINCT item FROM item_changes WHERE id > ?", change)
 
 
-def items(db: Db, only: Sequence[int] | None = None) -> Iterable[Row]:
+def items(db: Db, only: Sequence[int]) -> Iterable[Row]:
     """Rows of id, time, source, layer, kind, author and thread."""
-    return db.stream(_ITEMS) if only is None else db.stream(f"{_ITEMS} WHERE id IN {EACH}", to_json(only))
+    return db.stream(f"{_ITEMS} WHERE id IN {EACH}", to_json(only))
+
+
+def items_after(db: Db, item: int, limit: int) -> Iterable[Row]:
+    return db.stream(f"{_ITEMS} WHERE id > ? ORDER BY id LIMIT ?", item, limit)
 
 
 def holding(db: Db, term: Term) -> list[int]:

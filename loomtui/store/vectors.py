@@ -77,10 +77,12 @@ def put(db: Db, made_in: Space, rows: Iterable[tuple[int, bytes]]) -> int | None
     return len(wanted)
 
 
-def sketches(db: Db, items: Sequence[int] | None = None) -> Iterable[tuple[int, bytes]]:
-    if items is None:
-        return db.stream("SELECT item, bits FROM sketches")
+def sketches(db: Db, items: Sequence[int]) -> Iterable[tuple[int, bytes]]:
     return db.stream(f"SELECT item, bits FROM sketches WHERE item IN {EACH}", to_json(items))
+
+
+def sketches_between(db: Db, first: int, last: int) -> Iterable[tuple[int, bytes]]:
+    return db.stream("SELECT item, bits FROM sketches WHERE item BETWEEN ? AND ?", first, last)
 
 
 def cosines(db: Db, vector: bytes, items: Sequence[int]) -> dict[int, float]:

@@ -3,7 +3,6 @@
 from textual.content import Content
 from textual.widget import Widget
 
-from loomtui.domain.claims import Kind
 from loomtui.domain.progress import Progress
 from loomtui.loom import Loom
 from loomtui.tui.widgets.pictures import bar
@@ -26,6 +25,8 @@ class StatusLine(Widget):
         self.set_interval(30, lambda: attempt(self, self.reload()))
 
     async def reload(self) -> None:
+        from loomtui.domain.claims import Kind  # not before the first paint
+
         goals = await self._loom.memory.claims.state(kinds=[Kind.GOAL])
         goal = f"Goal: {goals[-1].text}" + (f" (+{len(goals) - 1})" if len(goals) > 1 else "") if goals else ""
         facts = await self._read_facts()

@@ -7,7 +7,7 @@ from statistics import quantiles
 
 def show(name: str, figure: str, comparison: str = "", target: str = "", met: bool = True) -> None:
     verdict = f"{target}: {'met' if met else 'MISSED'}" if target else ""
-    print(f"{name:<44}{figure:>12}   {comparison:<47} {verdict}".rstrip(), flush=True)
+    print(f"{name:<49}{figure:>12}   {comparison:<47} {verdict}".rstrip(), flush=True)
 
 
 def show_ratio(name: str, seconds: float, baseline: float, of: str, most: float | None = None) -> None:

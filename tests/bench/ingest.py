@@ -21,7 +21,7 @@ from tests.bench.figures import show, timed
 from tests.bench.terminal import LOOMTUI, environment
 from tests.support.samples import mail, mbox
 
-MESSAGES, MAILS, EMBEDDED = 20_000, 5000, 500
+MESSAGES, MAILS, EMBEDDED = 20_000, 10_000, 500
 ROUNDS = 3
 
 

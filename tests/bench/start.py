@@ -1,6 +1,7 @@
 """How long the app takes to appear and two commands take to finish, each in turns with a bare Textual app."""
 
 import subprocess
+import sys
 import time
 from collections import defaultdict
 from contextlib import ExitStack
@@ -13,7 +14,9 @@ from tests.bench.terminal import BARE_APP, LOOMTUI, Terminal, environment
 
 ROUNDS = 9
 FRAME = ("Chat", "Cards", "Memory", "send")
-COMMANDS = ("cards list", "cards list --json", "state", "state --json")
+_FLOOR = "importing a command's libraries"
+_LIBRARIES = "import asyncio, aiosqlite, click, hashlib, json, msgspec, pathlib, sqlcipher3, tomllib, zoneinfo"
+COMMANDS = ("cards list", "state", "state --json", _FLOOR)
 _BARE = "a bare Textual app"
 
 
@@ -41,7 +44,8 @@ def app(home: Path, size: int) -> dict[str, float]:
 
 def command(home: Path, words: str) -> float:
     started = time.perf_counter()
-    subprocess.run([*LOOMTUI, *words.split()], env=environment(home), capture_output=True, check=True)
+    line = [sys.executable, "-c", _LIBRARIES] if words == _FLOOR else [*LOOMTUI, *words.split()]
+    subprocess.run(line, env=environment(home), capture_output=True, check=True)
     return time.perf_counter() - started
 
 
@@ -61,6 +65,7 @@ def main() -> None:
     # The first round writes bytecode and fills the system's file cache.
     typical = {key: median(values[1:]) for key, values in seconds.items()}
     targets = {"first paint": 1.5, "first key shown": None, "panes filled": None} | dict.fromkeys(COMMANDS, 0.5)
+    targets[_FLOOR] = None
     for name, most in targets.items():
         for size in homes:
             show_ratio(f"{name}, {size:,} records", typical[name, size], typical[_BARE, size], _BARE, most)

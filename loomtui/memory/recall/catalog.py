@@ -22,6 +22,7 @@ Mask = NDArray[np.bool_]
 _CONVERSATIONAL = ("message", "mail", "turn")
 _PAUSE = 12 * 3600  # seconds of silence that end an exchange, other than by mail
 _CHUNK = 5000
+_ALL, _BEFORE_ALL = 2**62, -(2**62)
 _AGREEMENT = 0.94  # the cosine between a normal vector and itself at two bits a dimension
 
 
@@ -39,6 +40,7 @@ class Catalog:
     def __init__(self) -> None:
         self.space: vectors.Space | None = None
         self._seen: int | None = None
+        self._loading: tuple[int, int] | None = None  # the latest change when it began, and the last item read
         self._clear()
 
     def _clear(self) -> None:
@@ -57,16 +59,39 @@ class Catalog:
     def __len__(self) -> int:
         return len(self.id)
 
-    def refresh(self, db: Db) -> None:
-        latest, space = search.last_change(db), vectors.space(db)
-        if (latest, space) == (self._seen, self.space):
-            return
-        changed = None if self._seen is None or space != self.space else search.changed_since(db, self._seen)
-        self._seen, self.space = None, space
-        if changed is None:
+    def load_some(self, db: Db, most: int = _CHUNK) -> bool:
+        """One step of the first load, so that other reads get their turn. Returns whether there is more."""
+        space = vectors.space(db)
+        if space == self.space and self._seen is not None:
+            return False
+        loading, self._loading, self._seen = self._loading, None, None
+        if loading is None or space != self.space:
+            self.space, loading = space, (search.last_change(db), _BEFORE_ALL)
             self._clear()
-        self._replace(changed or [], search.items(db, changed))
+        (began, after), held = loading, len(self)
+        self._replace([], search.items_after(db, after, most))
+        if len(self) > held:
+            self._add_sketches(vectors.sketches_between(db, after + 1, int(self.id[-1])))
+        if len(self) - held == most:
+            self._loading = began, int(self.id[-1])
+            return True
+        self._finish(began)  # What changed between the steps is in the log.
+        return False
+
+    def refresh(self, db: Db) -> None:
+        self.load_some(db, _ALL)
+        seen, latest = self._seen, search.last_change(db)
+        if seen is None or seen == latest:
+            return
+        self._seen = None  # so that a failure half way leads to a new load
+        if (changed := search.changed_since(db, seen)) is None:
+            self.load_some(db, _ALL)
+            return
+        self._replace(changed, search.items(db, changed))
         self._add_sketches(vectors.sketches(db, changed))
+        self._finish(latest)
+
+    def _finish(self, latest: int) -> None:
         self._link_neighbours()
         for author, number in islice(self.authors.items(), self._named_authors, None):
             for word in words_of(author.partition("@")[0])[:4]:

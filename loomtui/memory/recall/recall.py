@@ -86,7 +86,9 @@ class Recall:
     async def warm(self) -> None:
         """Load what the first search would have to wait for."""
         searcher = await self._loaded()
-        await asyncio.gather(self._store.read(searcher.catalog.refresh), self._vectors.probe("warm"))
+        while await self._store.read(searcher.catalog.load_some):
+            pass
+        await self._vectors.probe("warm")
 
     async def _loaded(self) -> "Searcher":
         if self._searcher is None:
