@@ -1,6 +1,6 @@
 """The paragraphs that `resume` and the briefs are put together from."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from datetime import datetime
 
 from loomtui.domain.cards import Card
@@ -18,8 +18,7 @@ _STEERING = (Kind.GOAL, Kind.CONSTRAINT, Kind.DECISION, Kind.COMMITMENT, Kind.RI
 
 def _part(name: str, title: str, lines: Iterable[Line], most: int = 6) -> Part:
     lines = list(lines)
-    more = [Line(f"and {len(lines) - most} more")] if len(lines) > most + 1 else []
-    return Part(name, title, (*lines[: most + (not more)], *more))
+    return Part(name, title, tuple(lines[:most]), max(0, len(lines) - most))
 
 
 def goals(tree: Tree) -> Part:
@@ -41,19 +40,22 @@ def changed(db: Db, since: datetime) -> Part:
     replaced = {c.superseded_by: c for c in touched.values() if c.superseded_by and Status.SUPERSEDED in happened[c.id]}
     ranked = []
     for claim in touched.values():
-        if told := _change(claim, happened[claim.id], replaced.get(claim.id)):
+        rivals = [touched[id] for id in claim.rivals if Status.DISPUTED in happened.get(id, ())]
+        if any(int(rival.id[1:]) > int(claim.id[1:]) for rival in rivals):
+            continue  # The newest side tells of the dispute.
+        if told := _change(claim, happened[claim.id], replaced.get(claim.id), rivals):
             ranked.append((told[0], claim.kind not in _STEERING, -int(claim.id[1:]), Line(told[1], claim.id)))
     return _part("changed", f"What changed since {day(since, db.now)}", (row[3] for row in sorted(ranked)), 8)
 
 
-def _change(claim: Claim, happened: set[str], predecessor: Claim | None) -> tuple[int, str] | None:
+def _change(claim: Claim, happened: set[str], predecessor: Claim | None, rivals: list[Claim]) -> tuple[int, str] | None:
     text = one_line(claim.text, 160)
     if claim.status is Status.DISPUTED and Status.DISPUTED in happened:
-        return 1, f"Now disputed: {text}"
+        return 1, "Disputed: " + " or ".join([*(f"{one_line(one.text, 80)} [{one.id}]" for one in rivals), text])
     if claim.current and predecessor:
-        return 0, f"{text} (superseded: “{one_line(predecessor.text, 80)}” [{predecessor.id}])"
+        return 0, f"{text} (it superseded “{one_line(predecessor.text, 80)}” [{predecessor.id}])"
     if claim.current and Change.EVIDENCE in happened:
-        return 1, f"Evidence is now {claim.supports} for, {claim.weakens} against the {claim.basis}: {text}"
+        return 1, f"Now {claim.supports} for, {claim.weakens} against the {claim.basis}: {text}"
     if claim.status is Status.DONE and Status.DONE in happened:
         return 3, f"Done: {text}"
     if claim.status in FALLEN - {Status.SUPERSEDED} and claim.status in happened and claim.kind in _STEERING:
@@ -64,17 +66,19 @@ def _change(claim: Claim, happened: set[str], predecessor: Claim | None) -> tupl
     return None
 
 
-def holding(db: Db) -> Part:
+def holding(db: Db, told: Container[str] = ()) -> Part:
     def line(claim: Claim) -> Line:
         notes = [claim.kind, day(claim.valid_from, db.now), claim.remark, "needs review" * claim.needs_review]
         notes.append("hypothesis" * (claim.basis is Basis.HYPOTHESIS))
         return Line(f"{one_line(claim.text, 160)} ({', '.join(filter(None, notes))})", claim.id)
 
-    return _part("holds", "What still holds", map(line, watching.latest(db, (Kind.DECISION, Kind.CONSTRAINT), 500)), 8)
+    found = watching.latest(db, (Kind.DECISION, Kind.CONSTRAINT), 500)
+    return _part("holds", "What still holds", (line(claim) for claim in found if claim.id not in told), 8)
 
 
-def hypotheses(tree: Tree) -> Part:
-    lines = (Line(f"{one_line(c.text, 160)} ({c.supports} for, {c.weakens} against)", c.id) for c in tree.hypotheses)
+def hypotheses(tree: Tree, told: Container[str] = ()) -> Part:
+    untold = (claim for claim in tree.hypotheses if claim.id not in told)
+    lines = (Line(f"{c.supports} for, {c.weakens} against: {one_line(c.text, 160)}", c.id) for c in untold)
     return _part("hypotheses", "Hypotheses, not yet proven", lines, 4)
 
 
@@ -90,12 +94,13 @@ def next_step(tree: Tree, waiting: Sequence[Card], now: datetime) -> Part:
     return _part("next", "Next", lines)
 
 
-def waiting_cards(waiting: Sequence[Card], now: datetime) -> Part:
+def waiting_cards(waiting: Sequence[Card], now: datetime, told: Container[str] = (), most: int = 5) -> Part:
     def line(card: Card) -> Line:
         timing = f" ({when})" if (when := card.timing(now)) else ""
         return Line(f"P{card.priority} {card.type}: {one_line(card.title, 100)}{timing}", card.id)
 
-    return _part("waiting", f"Waiting for you: {count(len(waiting), 'card')}", map(line, waiting), 5)
+    others = [card for card in waiting if card.id not in told] or waiting
+    return _part("waiting", f"Waiting for you: {count(len(waiting), 'card')}", map(line, others), most)
 
 
 def held_up(tree: Tree) -> Part:

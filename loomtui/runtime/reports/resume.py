@@ -3,7 +3,9 @@
 from datetime import datetime, timedelta
 from typing import TYPE_CHECKING
 
-from loomtui.domain.reports import Overview
+from loomtui.domain.conversations import cited_in
+from loomtui.domain.reports import Resume
+from loomtui.domain.times import day
 from loomtui.runtime.cards import upkeep
 from loomtui.runtime.goals import tree
 from loomtui.runtime.reports import parts
@@ -21,7 +23,7 @@ class Resumer:
     def __init__(self, runtime: "Runtime") -> None:
         self._runtime = runtime
 
-    async def build(self, since: datetime | None = None) -> Overview:
+    async def build(self, since: datetime | None = None) -> Resume:
         """By default it covers the user's last absence, and at least a week."""
         await self._runtime.cards.refresh()
         if since is None:
@@ -30,13 +32,13 @@ class Resumer:
             since = min(last or now, now - _AT_LEAST)
         return await self._runtime.store.read(_resume, since)
 
-    async def greeting(self) -> Overview | None:
+    async def greeting(self) -> Resume | None:
         """For the app's start: something only on its first start or after an absence, and never an empty one."""
         now, last = self._runtime.settings.clock.now(), await self._runtime.store.write(_note_visit)
         if last and timedelta() <= now - last < self._absence:
             return None
         overview = await self.build(last if last and last < now else None)
-        return None if overview.empty else overview
+        return None if overview.empty else overview.at_a_glance()
 
     @property
     def _absence(self) -> timedelta:
@@ -52,15 +54,19 @@ def _note_visit(db: Db) -> datetime | None:
     return max(filter(None, [db.time(opened), watching.user_last_acted(db, db.now)]))
 
 
-def _resume(db: Db, since: datetime) -> Overview:
+def _resume(db: Db, since: datetime) -> Resume:
     frontier, waiting = tree.read(db), upkeep.waiting(db)
+    changed, step = parts.changed(db, since), parts.next_step(frontier, waiting, db.now)
+    told = {id for line in changed.lines for id in cited_in(line.text + line.citation)}
+    told |= {line.id for line in step.lines if line.id}
     found = (
         parts.goals(frontier),
-        parts.changed(db, since),
-        parts.holding(db),
-        parts.hypotheses(frontier),
-        parts.next_step(frontier, waiting, db.now),
+        changed,
+        parts.holding(db, told),
+        parts.hypotheses(frontier, told),
+        step,
         parts.held_up(frontier),
-        parts.waiting_cards(waiting, db.now),
+        parts.waiting_cards(waiting, db.now, told, most=3),
     )
-    return Overview.of("resume", "Where things stand", found, empty=not any(part.lines for part in found))
+    title = "Where things stand" + f", and what changed since {day(since, db.now)}" * bool(changed.lines)
+    return Resume.of("resume", title, found, empty=not any(part.lines for part in found))

@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING
 
 from loomtui.domain.claims import Basis, Kind, Statement
 from loomtui.domain.errors import BadInput
+from loomtui.domain.markdown import literal
 from loomtui.domain.records import Voice
-from loomtui.domain.text import one_line
 from loomtui.loom import Loom
 from loomtui.models.values import AGENT_PREFIX
 from loomtui.settings.paths import write_private
-from loomtui.tui.chat.lines import NOTHING_TO_RESUME, Completion
+from loomtui.tui.chat.lines import NOTHING_TO_RESUME, Completion, glance
 from loomtui.tui.widgets.dialogs import Ask, Choose
 from loomtui.tui.widgets.messages import FilesRequested
 
@@ -112,9 +112,11 @@ async def _remember(pane: "ChatPane", text: str) -> None:
         statement = Statement(text=marked["text"], voice=Voice.USER, kind=kind, basis=basis, about=marked["about"])
     claim = await pane.loom.memory.claims.remember(statement)
     history = await pane.loom.memory.claims.on_topic(claim.id)
-    replaced = "".join(f"It replaces [{old.id}]. " for old in history if old.superseded_by == claim.id)
+    replaced = "".join(
+        f"It supersedes “{literal(old.text, 120)}” [{old.id}]. " for old in history if old.superseded_by == claim.id
+    )
     what = claim.basis if claim.basis is Basis.HYPOTHESIS else claim.kind
-    await pane.transcript.note(f"Remembered ({what}): [{claim.id}] {one_line(claim.text)}\n\n{replaced}")
+    await pane.transcript.note(f"Remembered ({what}): [{claim.id}] {literal(claim.text, 200)}\n\n{replaced}")
 
 
 @command("add", "PATH", _paths)
@@ -129,10 +131,11 @@ async def _attach(pane: "ChatPane", typed: str) -> None:
     pane.attach([*pane.attachments, await pane.loom.chat.attachment(_path(typed))] if typed else [])
 
 
-@command("resume")
-async def _resume(pane: "ChatPane", _: str) -> None:
+@command("resume", "[all]")
+async def _resume(pane: "ChatPane", extent: str) -> None:
     """Your goal, what changed, what is next and what waits"""
-    await pane.transcript.note((await pane.loom.runtime.resume.build()).text or NOTHING_TO_RESUME)
+    resume = await pane.loom.runtime.resume.build()
+    await pane.transcript.note((resume.text if extent == "all" else glance(resume, pane.size)) or NOTHING_TO_RESUME)
 
 
 @command("new")
