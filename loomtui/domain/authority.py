@@ -19,12 +19,14 @@ class ActionClass:
 
     @property
     def outline(self) -> str:
-        return re.sub(r"\{\w+\}", "…", self.will).replace("this as ", "").replace("this ", "a ")
+        """`will` for no action in particular, with capitals for what is filled in."""
+        named = re.sub(r"\{(\w+)\}", lambda field: field[1].upper(), self.will)
+        return named.replace("this as ", "").replace("this ", "a ")
 
 
 CLASSES = {
     "mail.send": ActionClass(Effect.OUTBOUND, "send this mail to {recipients}"),
-    "mail.draft": ActionClass(Effect.DRAFT, "save this as a draft to {recipients}, not send it"),
+    "mail.draft": ActionClass(Effect.DRAFT, "save a draft to {recipients}, without sending it"),
     "calendar.respond": ActionClass(Effect.OUTBOUND, "answer the invitation from {target}: {answer}"),
     "calendar.create": ActionClass(Effect.OUTBOUND, "create the event “{title}” at {start}"),
     "note.write": ActionClass(Effect.DRAFT, "write the note “{title}”"),

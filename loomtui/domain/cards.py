@@ -177,16 +177,20 @@ class Evidence:
     """A record or claim as a card or a task shows it."""
 
     id: str
-    label: str  # a record's kind, or a claim's basis and status
+    label: str  # what is out of the ordinary about it, such as "hypothesis" or "superseded by c9"
     text: str
     author: str | None
     time: datetime
     source: str
     bearing: str | None = None  # supports, weakens or revises
 
+    def credit(self, now: datetime) -> str:
+        """Who said it and when. With no author, where it is from."""
+        who = (self.author or "").partition(" <")[0] or self.source
+        return ", ".join(filter(None, (who, day(self.time, now), self.label)))
+
     def heading(self, now: datetime) -> str:
-        parts = (self.bearing, self.label, self.author, day(self.time, now), self.source)
-        return " · ".join(part for part in parts if part)
+        return " · ".join(filter(None, (self.bearing, self.credit(now), self.author and self.source)))
 
 
 @dataclass(frozen=True, slots=True)

@@ -54,7 +54,7 @@ async def test_the_walk(settings, gateway, model, files, size):
         await app.sees("near the river", "Retention")
 
         await app.press("2")
-        await app.sees("Contract question", "as a draft")
+        await app.sees("Contract question", "save a draft")
         await app.press("a")
         await app.until(lambda: list(settings.paths.drafts.glob("*.eml")))
 

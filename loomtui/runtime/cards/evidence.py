@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import PurePath
 
 from loomtui.domain.cards import Evidence
-from loomtui.domain.claims import Claim, Relation
+from loomtui.domain.claims import Basis, Claim, Relation
 from loomtui.domain.ids import IdKind
 from loomtui.domain.records import Record
 from loomtui.store import cards, claims, records
@@ -25,18 +25,16 @@ def look_up(db: Db, ids: Sequence[str]) -> list[Evidence]:
 
 
 def _of_claim(claim: Claim, sources: dict[str, Record], bearing: Relation | None) -> Evidence:
-    label = ", ".join(filter(None, [claim.kind, claim.basis, claim.remark]))
+    label = ", ".join(filter(None, [claim.basis in (Basis.HYPOTHESIS, Basis.INFERENCE) and claim.basis, claim.remark]))
     record = sources[claim.sources[0].record] if claim.sources else None
-    source = (
-        "" if record is None or record.kind == "statement" else f"{record.id} {record.title or _short(record.source)}"
-    )
+    source = "" if record is None or record.kind == "statement" else _short(record)
     return Evidence(claim.id, label, claim.text, claim.author, claim.valid_from, source, bearing)
 
 
 def _of_record(record: Record) -> Evidence:
-    label = record.kind + (", since changed" if record.retired and record.kind != "statement" else "")
-    return Evidence(record.id, label, record.text, record.author, record.when, _short(record.source))
+    label = "since changed" if record.retired and record.kind != "statement" else ""
+    return Evidence(record.id, label, record.text, record.author, record.when, _short(record))
 
 
-def _short(source: str) -> str:
-    return PurePath(source).name if source.startswith("/") else source
+def _short(record: Record) -> str:
+    return record.title or (PurePath(record.source).name if record.source.startswith("/") else record.source)

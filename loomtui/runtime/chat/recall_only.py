@@ -1,11 +1,13 @@
 """The reply when there is no model: current claims and the best passages, cited."""
 
 import re
+from datetime import datetime
 from pathlib import Path
 
 from loomtui.domain.claims import Claim
 from loomtui.domain.records import Hit, Layer, Record, Voice
 from loomtui.domain.text import one_line
+from loomtui.domain.times import day
 from loomtui.memory.recall.excerpts import excerpt
 from loomtui.runtime.chat.scope import Scope
 from loomtui.runtime.chat.services import Services
@@ -32,11 +34,12 @@ async def answer(scope: Scope, services: Services, question: str) -> tuple[str, 
     evidence = [hit for id, hit in others.items() if id not in turns or turns[id].voice is Voice.USER]
     passages = sorted(evidence, key=lambda hit: hit.outdated)[:_PASSAGES]
 
+    now = scope.runtime.settings.clock.now()
     parts = ["*Recall only: no model is in use, so this is what memory holds.*"]
     if holding:
-        parts += ["**What holds now**", "\n".join(map(_claim_line, holding.values()))]
+        parts += ["**What holds now**", "\n".join(_claim_line(claim, now) for claim in holding.values())]
     if passages:
-        parts += ["**Passages**", "\n".join(_passage_line(hit, question) for hit in passages)]
+        parts += ["**Passages**", "\n".join(_passage_line(hit, question, now) for hit in passages)]
     if not holding and not passages:
         parts.append("Nothing in memory matches. Add files with `/add PATH` or `loomtui ingest PATH`.")
     if note := await scope.runtime.memory.recall.note():
@@ -46,22 +49,26 @@ async def answer(scope: Scope, services: Services, question: str) -> tuple[str, 
     return "\n\n".join(parts), cited
 
 
-def origin(found: Hit | Record | Claim) -> str:
-    """Where something is from, in a few words."""
+def origin(found: Hit | Record | Claim, now: datetime | None = None) -> str:
+    """Where something is from, in a few words. Without `now`, its date has the year, for a label that is stored."""
+
+    def dated(when: datetime) -> str:
+        return day(when, now) if now else f"{when.day} {when:%b %Y}"
+
     if isinstance(found, Claim):
         standing = "" if found.status == "active" else f", {found.status}"
-        return f"{found.kind}, {found.basis}{standing}, {found.valid_from:%Y-%m-%d}"
+        return f"{found.kind}, {found.basis}{standing}, {dated(found.valid_from)}"
     name = Path(found.source).name or found.source
     place = (found.place or "").removeprefix(found.title or "").lstrip(" ›")
-    facts = [found.title or name, place, found.author, f"{found.time:%Y-%m-%d}" if found.time else None]
+    facts = [found.title or name, place, found.author, dated(found.time) if found.time else None]
     return ", ".join(dict.fromkeys(one_line(fact, 60) for fact in facts if fact))
 
 
-def _claim_line(claim: Claim) -> str:
-    return f"- [{claim.id}] {one_line(claim.text, _WIDTH)} ({origin(claim)})"
+def _claim_line(claim: Claim, now: datetime) -> str:
+    return f"- [{claim.id}] {one_line(claim.text, _WIDTH)} ({origin(claim, now)})"
 
 
-def _passage_line(hit: Hit, question: str) -> str:
+def _passage_line(hit: Hit, question: str, now: datetime) -> str:
     outdated = "**Outdated.** " if hit.outdated else ""
     body = _HEADINGS.sub("", hit.text).strip() if hit.place else ""  # Its origin names the headings.
-    return f"- [{hit.id}] {outdated}“{excerpt(body or hit.text, question, _WIDTH)}” ({origin(hit)})"
+    return f"- [{hit.id}] {outdated}“{excerpt(body or hit.text, question, _WIDTH)}” ({origin(hit, now)})"

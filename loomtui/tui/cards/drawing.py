@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterator, Sequence
 from datetime import datetime
+from itertools import pairwise
 
 from textual.content import Content
 
 from loomtui.domain.actions import Action
 from loomtui.domain.authority import particulars, will
 from loomtui.domain.cards import WAITING, Card, Evidence
+from loomtui.domain.ids import IdKind
 from loomtui.domain.reports import Brief
 from loomtui.domain.text import one_line
 from loomtui.tui.widgets.details import Block
@@ -16,7 +18,9 @@ from loomtui.tui.widgets.text import line, shown
 
 _PRIORITIES = ("bold $error", "$warning", "", "dim")
 STANDINGS = {"verified": "$success", "unverified": "$warning", "failed": "$error", "stale": "$warning"}
-_BEARINGS = {"supports": ("+ ", "$success"), "weakens": ("− ", "$error"), "revises": ("− ", "$warning")}
+_BEARINGS = {"supports": ("+ ", "$success"), "weakens": ("− ", "$error"), "revises": ("~ ", "$warning")}
+_OPENING = re.compile(r"\A\s*(?:#{1,6} [^\n]*|[^\n]{1,30},)\n\s*\n")
+_TWO_LINES = 108
 _WHOLE = 100_000  # An approval covers the whole draft, so none of it is hidden.
 
 
@@ -26,7 +30,7 @@ def row(card: Card, width: int, now: datetime, *, marked: bool = False) -> Conte
         flag = "" if card.standing == "waiting" else card.standing
     else:
         lead, flag = line(card.standing, STANDINGS.get(card.standing, "dim"), 11), ""
-    left = Content.assemble(("✓ ", "bold $accent") if marked else "", lead, line(card.type, "$accent", 12))
+    left = Content.assemble(("✓  ", "bold $accent") if marked else lead, line(card.type, "$accent", 12))
     aside = card.timing(now) or ("" if card.type == "group" else (card.sender or "").partition("@")[0])
     right = line(flag, STANDINGS.get(flag, "")) if flag else line(aside[:18], "$error" if card.overdue else "dim")
     return Content.assemble(left, line(card.title, width=width - left.cell_length - right.cell_length - 1), " ", right)
@@ -49,11 +53,14 @@ def blocks(card: Card, choice: int | None, evidence: Sequence[Evidence], now: da
 def brief_blocks(brief: Brief) -> list[Block]:
     """A line that ends in an id leads there."""
 
-    def block(text: str) -> Block:
+    def block(text: str, after: str) -> Block:
         cited = re.search(r"\[([a-z]\d{1,18})\]$", text[-24:]) if text.startswith("- ") else None
-        return Block(shown(text[2:]), link=cited[1]) if cited else Block(shown(text))
+        if cited:
+            return Block(shown(text[2:]), link=cited[1])
+        heads_a_list = after.startswith("- ") and not text.startswith("- ")
+        return Block(shown(text, "bold" * heads_a_list))
 
-    return [block(text) for text in brief.text.split("\n")[:1000]]
+    return [block(*pair) for pair in pairwise([*brief.text.split("\n")[:1000], ""])]
 
 
 def _state(card: Card, *, full: bool) -> Iterator[Block]:
@@ -88,7 +95,23 @@ def _payload(card: Card, action: Action | None) -> Iterator[Block]:
 
 
 def evidence_blocks(evidence: Sequence[Evidence], now: datetime, *, full: bool) -> Iterator[Block]:
-    for number, one in enumerate(evidence):
-        heading = Content.assemble(_BEARINGS.get(one.bearing or "", ""), (f"[{one.id}] ", "$primary"))
-        yield Block(heading + line(one.heading(now), "dim"), " " if number else "Evidence", link=one.id)
-        yield Block(shown(one.text, limit=4000) if full else line(one_line(one.text, 240)), " ")
+    """What was said, then who said it and when. Unless it is `full`, an item takes two lines at most in 80 columns."""
+    for number, one in enumerate(evidence if full else _unrepeated(evidence)):
+        sign, credit = _BEARINGS.get(one.bearing or ""), one_line(one.credit(now), 60)
+        said = (
+            shown(one.text.strip(), limit=4000) if full else line(one_line(_prose(one.text), _TWO_LINES - len(credit)))
+        )
+        apart = "\n" if "\n" in said.plain else " "
+        text = Content.assemble(sign or "", said, apart, (f"— {credit} ", "dim"), (f"[{one.id}]", "$primary"))
+        yield Block(text, " " if number else "Evidence", link=one.id, indent=2 if sign else 0)
+
+
+def _unrepeated(evidence: Sequence[Evidence]) -> list[Evidence]:
+    """Without the records that a claim among them quotes word for word."""
+    claimed = [one.text for one in evidence if IdKind.CLAIM.owns(one.id)]
+    return [one for one in evidence if not (IdKind.RECORD.owns(one.id) and any(text in one.text for text in claimed))]
+
+
+def _prose(text: str) -> str:
+    """Past the heading or the greeting that it opens with."""
+    return _OPENING.sub("", text[:1000], count=1) or text

@@ -86,7 +86,7 @@ def blocks(node: Node, evidence: Sequence[Evidence], versions: Sequence[Version]
         yield Block(balance(item.supports, item.weakens, 20 if item.supports or item.weakens else 0), "Balance")
     for version in versions[-1:]:
         yield from _version(version, now)
-    yield from evidence_blocks(evidence, now, full=False)
+    yield from evidence_blocks([one for one in evidence if one.text != item.text], now, full=False)
     for version in versions[-2::-1]:
         yield from _version(version, now)
 

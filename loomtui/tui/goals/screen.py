@@ -129,7 +129,7 @@ class GoalsScreen(Page):
         await self._reload()
 
     async def _terms(self, goal: Goal) -> None:
-        question = Ask("How will you know that it is reached?", "Part criteria with ;", value="; ".join(goal.success))
+        question = Ask("How will you know that it is reached?", "Put ; between several.", value="; ".join(goal.success))
         if (success := await self.app.push_screen_wait(question)) is not None:
             stop = await self.app.push_screen_wait(Ask("When would you give it up?", value=goal.stop or ""))
             await self._frontier.set_terms(goal.id, success=success.split(";"), stop=stop)

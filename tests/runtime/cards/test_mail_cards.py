@@ -20,7 +20,7 @@ async def test_a_question_makes_one_card_ever(loom):
     record = await mail(loom, "Can you confirm the price?")
     (card,) = await tick(loom)
     assert (card.type, card.title, card.evidence) == ("reply", "Contract", (record.id,))
-    assert "Can you confirm the price?" in card.why and "not send it" in card.will
+    assert "Can you confirm the price?" in card.why and "without sending it" in card.will
     assert [again.id for again in await tick(loom)] == [card.id]
     await loom.cards.skip(card.id)
     advance(loom, days=1)

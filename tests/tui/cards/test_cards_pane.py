@@ -42,7 +42,7 @@ async def test_what_i_write_is_what_is_saved_and_the_history_shows_the_receipt(l
     await reply_card(loom, subject="[bold]Contract\x1b[31m")
     async with running(loom) as app:
         await to_cards(app)
-        await app.sees("[bold]Contract", "save this as a draft")
+        await app.sees("[bold]Contract", "save a draft to")
         await app.press("e", "a", "s", "space", "escape", "a")
         await app.sees("unsaved edit")
         await app.press("e", "ctrl+s", "a")

@@ -161,13 +161,14 @@ def dates(db: Db, scope: Scope, open: list[Card]) -> Iterator[Proposal]:
         if claim.kind == Kind.EVENT or (now - claim.due > _LONG_PAST and claim.id not in carded):
             continue
         late = is_overdue(claim.due, now)
+        due = (day if (claim.due.hour, claim.due.minute) == (23, 59) else moment)(claim.due, now)
         yield Proposal(
             type="overdue" if late else "deadline",
             cause=f"{'overdue' if late else 'deadline'} {claim.id} {claim.due.timestamp()}",
             series=claim.id,
             title=claim.text,
             why=f"This {claim.kind} of {day(claim.valid_from, now)} {'was' if late else 'is'} due "
-            f"on {moment(claim.due, now)}, and is still open.",
+            f"on {due}, and is still open.",
             evidence=_with_sources(db, [claim]),
             choices=(_choice("It is done", "finish", claim), _choice("Drop it", "revoke", claim)),
             due=claim.due,

@@ -38,7 +38,7 @@ def replies(db: Db, scope: Scope, open: list[Card]) -> Iterator[Proposal]:
     for thread, unanswered in threads.items():
         record, question = unanswered[-1]
         mail, ids = _mail(record), tuple(earlier.id for earlier, _ in unanswered[::-1])
-        why = f"{_name(record)} asked you on {day(record.when, db.now)}, and has no answer: “{one_line(question, 300)}”"
+        why = f"{_name(record)} asked you on {day(record.when, db.now)}, and still waits: “{one_line(question, 300)}”"
         if mail.reply_to not in (None, mail.sender):
             why += f"\nIt came from {mail.sender}, but asks for replies at {mail.reply_to}."
         body = _frame(_name(record), "Thanks for your message. I will get back to you on it.", me)

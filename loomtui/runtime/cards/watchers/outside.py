@@ -34,7 +34,7 @@ def invitations(db: Db, scope: Scope, open: list[Card]) -> Iterator[Proposal]:
                 cause=f"invitation {uid} {event.sequence}",
                 series=uid,
                 title=f"{record.title} ({when})",
-                why=f"{record.author or event.organizer} invited you, and has no answer.{_clash(db, event)}",
+                why=f"{record.author or event.organizer} invited you, and you have not answered.{_clash(db, event)}",
                 evidence=(record.id,),
                 due=record.when,
                 sender=event.organizer,
