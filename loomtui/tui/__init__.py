@@ -8,6 +8,7 @@ What they share is in `widgets/`:
     text.py      shown() and line(), for outside text       work.py    attempt(), follow(), show_progress()
     editor.py    edit_outside(), for $EDITOR                messages.py  what one pane asks of another
     details.py   Details, a scrolling text with links       pictures.py  bars and sparklines
+    tabs.py      tab_strip(), a row of tabs
 
 Every `Binding` has an id of the form `area.action` and a description. Help, the palette, the hints at the
 bottom (`show=True`, in order, as many as fit) and remapping are all built from those. Colours come from the

@@ -12,6 +12,7 @@ from textual.widget import Widget
 from loomtui.domain.errors import BadInput
 from loomtui.domain.markdown import literal
 from loomtui.domain.progress import Progress
+from loomtui.domain.text import inert
 from loomtui.loom import Loom
 from loomtui.memory.intake import Ingested
 from loomtui.tui.chat.pane import ChatPane
@@ -22,13 +23,14 @@ from loomtui.tui.widgets.work import show_progress
 _PROBLEMS_SHOWN = 12
 _FORMATS = (
     "A file, a folder or a pattern such as ~/mail/*.eml. Notes, mail, calendars, PDF, Word, CSV, "
-    "transcripts and chat exports are read. → completes a name."
+    "transcripts and chat exports are read."
 )
 
 
 class _Completer(Suggester):
     async def get_suggestion(self, value: str) -> str | None:
-        return await asyncio.to_thread(_completed, value)
+        found = await asyncio.to_thread(_completed, value)
+        return found if found and inert(found) == found else None  # A suggestion is drawn as it is.
 
 
 def _completed(typed: str) -> str | None:

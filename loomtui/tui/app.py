@@ -1,6 +1,5 @@
 """The Textual app: themes, keys, the loop in the background, and leaving cleanly."""
 
-import os
 from contextlib import suppress
 from typing import Any
 
@@ -9,8 +8,10 @@ from textual import events
 from textual.app import App
 from textual.binding import Binding
 from textual.content import Content
+from textual.filter import Monochrome, NoColor
 from textual.notifications import SeverityLevel
 from textual.screen import Screen
+from textual.widgets import Static
 from textual.worker import WorkerFailed
 
 from loomtui.domain.crashes import bug_frames, bug_verdict
@@ -23,9 +24,11 @@ from loomtui.tui.status import WorkLine
 from loomtui.tui.themes import THEMES, VARIABLES
 from loomtui.tui.typing_ahead import KeyQueue
 from loomtui.tui.widgets.messages import FilesRequested, ItemRequested
+from loomtui.tui.widgets.text import shown
 from loomtui.tui.widgets.work import Progressed, attempt
 
 _TOUR = "[$warning]Try:[/] [b]^T[/] inspects a reply · [b]tab j j[/] evidence · [b]tab j j h[/] a changed decision"
+_NOTICE_SECONDS = 15
 _UNSENT = "Quit before it is sent?"
 
 
@@ -39,8 +42,11 @@ class LoomApp(App[None]):
     TITLE = "loomtui"
     CSS = """
     * { scrollbar-size: 1 1; scrollbar-background: $background; scrollbar-color: $pane-border; }
-    ToastRack { dock: top; align: right top; margin-top: 1; margin-bottom: 0; }
-    Toast { width: 56; max-width: 80%; padding: 0 1; margin-top: 1; }
+    ToastRack { dock: top; align: right top; margin: 0; overflow-y: hidden; }
+    Toast { width: 64; max-width: 62%; padding: 0 1; margin: 0 0 1 0; }
+    CommandPalette SearchIcon { display: none; }
+    CommandList:nocolor > .option-list--option-highlighted { text-style: reverse !important; }
+    #notice { padding: 0 1; }
     """
     COMMANDS = {_palette}
     BINDINGS = [
@@ -60,6 +66,8 @@ class LoomApp(App[None]):
         self._badge = badge
         self._run_loop = run_loop
         self.key_queue = KeyQueue(self, super().on_event)
+        # Textual's greys turn the terminal's default colours into black on black.
+        self._filters = [NoColor() if isinstance(one, Monochrome) else one for one in self._filters]
         for theme in THEMES:
             self.register_theme(theme)
         self._apply_theme()
@@ -83,8 +91,15 @@ class LoomApp(App[None]):
         if self.loom.settings.first_run:
             self.main.action_place("setup")
         elif self.loom.store.created:
-            self.notify(self.loom.store.key.whereabouts(self.loom.settings.paths), timeout=10)
+            self.call_after_refresh(self._tell_of_the_key)
         self.call_after_refresh(self._start_background)
+
+    def _tell_of_the_key(self) -> None:
+        """Below the panes, since a toast would hide the first cards."""
+        notice = Static(shown(self.loom.store.key.whereabouts(self.loom.settings.paths), "dim"), id="notice")
+        for below in self.main.query(WorkLine):  # There is none if the app is already closing.
+            self.main.mount(notice, before=below)
+            self.set_timer(_NOTICE_SECONDS, notice.remove)
 
     def _start_background(self) -> None:
         if self._badge:
@@ -94,6 +109,7 @@ class LoomApp(App[None]):
             attempt(self.main, self._serve(), only="loop")
 
     async def _serve(self) -> None:
+        await self.main.chat.ready.wait()  # Loading NumPy any sooner delays the first key.
         await self.loom.memory.recall.warm()
         await self.loom.runtime.loop.serve(self._show_loop_progress)
 
@@ -110,7 +126,7 @@ class LoomApp(App[None]):
     def _apply_theme(self) -> None:
         name = self.loom.settings.config.app.theme
         # Fixed colours come out wrong, or not at all, where there are only the terminal's sixteen.
-        if os.environ.get("NO_COLOR") or self.console.color_system == "standard":
+        if self.no_color or self.console.color_system == "standard":
             name = "terminal-light" if "light" in name else "terminal"
         self.theme = name if name in self.available_themes else THEMES[0].name
 

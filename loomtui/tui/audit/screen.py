@@ -106,7 +106,7 @@ class AuditScreen(Page):
         entry = self._entries.get(event.key or "")
         said = entry and (
             f"#{entry.id}",
-            f"{entry.time:%Y-%m-%d %H:%M:%S}",
+            f"{day(entry.time, self.loom.settings.clock.now())} {entry.time:%H:%M:%S}",
             entry.actor,
             entry.subject,
             describe(entry),

@@ -10,12 +10,12 @@ from textual.widgets import Input, Static
 
 from loomtui.domain.cards import Evidence
 from loomtui.domain.errors import BadInput
-from loomtui.domain.times import parse_time
+from loomtui.domain.times import moment, parse_time
 from loomtui.tui.widgets.dialogs import Dialog
 from loomtui.tui.widgets.rows import RowList
 from loomtui.tui.widgets.text import line
 
-_PRESETS = ("tomorrow", "in 1 hour", "in 3 hours", "in 3 days", "next monday", "next week")
+_PRESETS = ("tomorrow", "in 1 hour", "in 3 hours", "in 3 days", "next monday", "in 2 weeks")
 _JUST_SKIP = "skip"
 
 
@@ -23,7 +23,7 @@ class _Picker(Dialog[tuple[str, str]]):
     """A line to type on, over a list that the arrow keys move in. It answers with both."""
 
     BINDINGS = [
-        Binding("enter", "answer", "Confirm", id="dialog.ok", priority=True),
+        Binding("enter", "answer", "OK", id="dialog.ok", priority=True),
         Binding("down,tab", "move(1)", "Pick", key_display="↑↓", id="dialog.next", priority=True),
         Binding("up,shift+tab", "move(-1)", "Previous", show=False, id="dialog.previous", priority=True),
     ]
@@ -67,7 +67,7 @@ class Later(_Picker):
 
     def _reading(self, typed: str) -> str:
         when = snooze_time(typed, self._now)
-        return f"{when:%a} {when.day} {when:%b %H:%M}"
+        return f"{when:%a} {moment(when, self._now)}"
 
     def draw(self, key: str, width: int) -> Content:
         return line(key, width=16) + line(self._reading(key), "dim")

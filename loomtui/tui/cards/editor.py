@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 from textual.binding import Binding
 from textual.message import Message
-from textual.widgets import TextArea
 
 from loomtui.domain.errors import LoomError
+from loomtui.tui.chat.text_area import OrderedTextArea
 from loomtui.tui.widgets.editor import edit_outside
 
 
-class DraftEditor(TextArea):
+class DraftEditor(OrderedTextArea):
     DEFAULT_CSS = "DraftEditor { height: 1fr; display: none; }"
     BINDINGS = [
         Binding("ctrl+s", "finish(True)", "Save", id="draft.save"),

@@ -9,6 +9,7 @@ from textual.widgets import Input
 
 from loomtui.domain.conversations import Conversation
 from loomtui.domain.text import count
+from loomtui.domain.times import moment
 from loomtui.loom import Loom
 from loomtui.tui.widgets.dialogs import Confirm, Dialog
 from loomtui.tui.widgets.rows import RowList
@@ -49,7 +50,7 @@ class ConversationList(Dialog[str]):
 
     def _draw(self, id: str, width: int) -> Content:
         one = self._found[id]
-        facts = f" {count(one.length // 2, 'turn'):>10}  {one.updated:%d %b %H:%M}"
+        facts = f" {count(one.length // 2, 'turn'):>10}  {moment(one.updated, self._loom.settings.clock.now()):>12}"
         return Content.assemble(line(one.title, width=width - len(facts)), (facts, "dim"))
 
     def on_row_list_opened(self, event: RowList.Opened) -> None:

@@ -8,7 +8,7 @@ from loomtui.domain.errors import BadInput
 from loomtui.domain.text import count, inert, one_line
 from loomtui.tui.cards.dialogs import Later, snooze_time
 from loomtui.tui.chat.message import MessageView, Note
-from loomtui.tui.chat.prose import code_blocks
+from loomtui.tui.chat.typesetting import code_blocks
 from loomtui.tui.widgets.dialogs import Choose
 from loomtui.tui.widgets.editor import edit_outside
 from loomtui.tui.widgets.messages import ItemRequested

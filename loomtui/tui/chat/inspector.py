@@ -14,6 +14,7 @@ from loomtui.runtime.chat.trace import SlotReport, Trace, as_json
 from loomtui.tui.widgets.details import Block, Details
 from loomtui.tui.widgets.messages import ItemRequested
 from loomtui.tui.widgets.page import Page
+from loomtui.tui.widgets.tabs import tab_strip
 from loomtui.tui.widgets.text import line, shown
 
 _MARKS = list(zip("█▓▒▚▞▆▄", cycle(("$primary", "$success", "$accent", "$warning", "$secondary")), strict=False))
@@ -121,13 +122,7 @@ class Inspector(Page):
         self._view, trace = name, self.trace
         counts = {"recalled": len(trace.recalled), "calls": len(trace.calls), "log": len(trace.logs)}
         labels = {view: f"{view} {counts[view]}" if view in counts else view for view in _VIEWS}
-        tabs = [
-            Content.styled(f"[{label}]", "bold $primary")
-            if view == name
-            else Content.from_markup(f"[@click=screen.view('{view}')]{label}[/]")
-            for view, label in labels.items()
-        ]
-        self.query_one("#tabs", Static).update(Content(" · ").join(tabs))
+        self.query_one("#tabs", Static).update(tab_strip(labels, name, "screen.view"))
         blocks = list(_VIEWS[name](trace, self.size.width - 6))
         self.query_one(Details).show(blocks or [Block(Content.styled("Nothing in this turn.", "dim"))])
 

@@ -11,6 +11,7 @@ from loomtui.connectors import kinds
 from loomtui.connectors.hub import LADDER, ConnectorStatus
 from loomtui.domain.actions import Level
 from loomtui.domain.progress import Progress
+from loomtui.domain.times import moment
 from loomtui.loom import Loom
 from loomtui.tui.connectors.form import ConnectorForm
 from loomtui.tui.widgets.details import Block, Details
@@ -89,7 +90,7 @@ class ConnectorsScreen(Page):
     def _draw(self, name: str, width: int) -> Content:
         status = self._status[name]
         health, style = (f"… {self._busy[name]}", "$accent") if name in self._busy else _HEALTH[status.health]
-        last = f"{status.last_sync:%d %b %H:%M}" if status.last_sync else "never synced"
+        last = moment(status.last_sync, self.loom.settings.clock.now()) if status.last_sync else "never synced"
         cells = (line(name, "bold", 16), line(status.kind, "", 9), line(status.trust, "", 8), line(health, style, 10))
         return Content(" ").join(
             [*cells, line(last, "dim", 13), line(status.error if status.error and width > 90 else "", "dim")]
@@ -105,7 +106,7 @@ class ConnectorsScreen(Page):
             yield Block(shown(status.error, "$error"), "Error")
         if status.retry_at:
             sooner = f"{key_for(self, 'connectors.sync')} tries now"
-            yield Block(shown(f"{status.retry_at:%d %b %H:%M}; {sooner}"), "Next try")
+            yield Block(shown(f"{moment(status.retry_at, self.loom.settings.clock.now())}; {sooner}"), "Next try")
         if found := self._found.get(status.name):
             yield Block(shown(found), "Just now")
         yield Block(shown(f"{status.trust}: it {LADDER[status.trust]}"), "Trust")

@@ -8,9 +8,11 @@ from textual.content import Content
 
 from loomtui.domain.claims import Basis, Change, Claim, ClaimEvent, Relation, Status
 from loomtui.domain.records import Record, Voice
+from loomtui.domain.text import count
 from loomtui.domain.times import day, moment
 from loomtui.memory.browse import ClaimView, RecordView
 from loomtui.memory.people import EntityView
+from loomtui.memory.retention import Score
 from loomtui.tui.memory.lines import STATUS_STYLES, mention, origin
 from loomtui.tui.widgets.details import Block
 from loomtui.tui.widgets.pictures import balance
@@ -39,7 +41,7 @@ def claim_page(view: ClaimView, now: datetime) -> Iterator[Block]:
     if claim.review_reason:
         yield Block(shown(f"! To review: {claim.review_reason}.", "$warning"))
     yield GAP
-    yield Block(line(_whose_word(claim, now)), "Word of")
+    yield Block(line(_whose_word(claim, now)), "Said by")
     if claim.valid_until or claim.due:
         dates = (("until", claim.valid_until), ("due", claim.due))
         yield Block(line(", ".join(f"{word} {moment(when, now)}" for word, when in dates if when)), "Holds")
@@ -104,6 +106,13 @@ def entity_page(view: EntityView, now: datetime) -> Iterator[Block]:
     yield from _labelled("Timeline", timeline(view.timeline, now))
 
 
+def retention(score: Score) -> Block:
+    idle = count(int(score.idle_days), "day")
+    recalled = f"recalled {count(score.accesses, 'time')}" if score.accesses else "never recalled"
+    why = score.held or ", ".join([score.importance_why, recalled, *[f"idle {idle}"] * (score.idle_days >= 1)])
+    return Block(line(f"{score.tier} tier, {score.score:.2f}: {why}", "dim"), "Retention")
+
+
 def timeline(claims: Sequence[Claim], now: datetime, here: str | None = None) -> Iterator[Block]:
     """A filled dot for what holds, a hollow one for what does not."""
     width = max((len(day(claim.valid_from, now)) for claim in claims), default=0)
@@ -121,7 +130,7 @@ def _whose_word(claim: Claim, now: datetime) -> str:
     }[claim.voice]
     learned = "" if day(claim.learned, now) == day(claim.valid_from, now) else f"; learned {day(claim.learned, now)}"
     sure = "" if claim.confidence >= 1 else f"; {claim.confidence:.0%} sure"
-    return f"{who}, from {day(claim.valid_from, now)}{learned}{sure}"
+    return f"{who}, {day(claim.valid_from, now)}{learned}{sure}"
 
 
 def _quote(record: Record, quote: str, now: datetime) -> Block:

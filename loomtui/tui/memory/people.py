@@ -14,7 +14,7 @@ from loomtui.tui.widgets.rows import RowList
 from loomtui.tui.widgets.text import line
 from loomtui.tui.widgets.work import attempt, follow
 
-_EMPTY = "Nobody yet. People and projects appear as claims name them; in the memory pane, w names them by hand."
+_EMPTY = "Nobody yet. People and projects appear as claims name them; in the memory pane, w adds one to a claim."
 
 
 class PeopleScreen(Page):

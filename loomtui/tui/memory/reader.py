@@ -8,7 +8,6 @@ from loomtui.loom import Loom
 from loomtui.memory.browse import ClaimView
 from loomtui.tui.memory import pages
 from loomtui.tui.widgets.details import Block, Details
-from loomtui.tui.widgets.text import shown
 
 
 class Reader(Details):
@@ -67,4 +66,4 @@ class Reader(Details):
             blocks = list(pages.record_page(view, now, quotes))
             if view.record.retired:
                 return blocks
-        return [*blocks, Block(shown(str(await memory.retention.explain(id)), "dim"), "Retention")]
+        return [*blocks, pages.retention(await memory.retention.explain(id))]

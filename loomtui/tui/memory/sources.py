@@ -38,13 +38,16 @@ class SourcesScreen(Page):
         self.refresh_bindings()
 
     def _draw(self, id: str, width: int) -> Content:
-        source, room = self._sources[id], width - 29
-        name = one_line(source.name, 4096)
-        return Content.assemble(
-            line(name if len(name) <= room else "…" + name[1 - room :], width=room),  # A path's end says the most.
-            (f"{count(source.records, 'record'):>17}", "dim"),
-            ("  local only" if source.local_only else "", "$warning"),
+        source, name = self._sources[id], one_line(self._sources[id].name, 4096)
+        folder, _, name = name.rpartition("/") if name.startswith("/") else ("", "", name)
+        right = Content.assemble(
+            (" local only" if source.local_only else "", "$warning"), (f"{count(source.records, 'record'):>16}", "dim")
         )
+        left = line(name, width=min(40, width // 3))
+        room = max(2, width - left.cell_length - right.cell_length - 1)
+        # A path's end says the most.
+        place = line(folder if len(folder) <= room else "…" + folder[1 - room :], "dim", room)
+        return Content.assemble(left, " ", place, right)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         return action not in ("local_only", "forget") or bool(self._sources)

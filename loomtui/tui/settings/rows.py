@@ -12,12 +12,15 @@ class Setting:
     label: str
     help: str
     choices: tuple[str, ...] = ()
+    unset: str = "none"  # what an empty value means
 
+
+_CRON = "Minute, hour, day, month and weekday, as in cron. Empty turns it off."
 
 SETTINGS = {
     "me.name": Setting("Name", "Lines by this author in an imported conversation count as your own word."),
     "me.addresses": Setting("Mail addresses", "With commas between. Questions sent to these become cards."),
-    "me.timezone": Setting("Time zone", "Such as Europe/Berlin. Empty means this machine's."),
+    "me.timezone": Setting("Time zone", "Such as Europe/Berlin. Empty means this machine's.", unset="this machine's"),
     "model.name": Setting("Model", "Opens the model set-up, which tests it before saving."),
     "app.theme": Setting("Theme", "terminal and terminal-light use your terminal's own palette."),
     "app.alert": Setting("Urgent cards", "Ring the bell or send a terminal notification.", ("off", "bell", "notify")),
@@ -26,9 +29,9 @@ SETTINGS = {
     "tools.hosts": Setting("Fetchable hosts", "What the chat may fetch without a card. With commas between."),
     "loop.tick_minutes": Setting("Tick, in minutes", "How often sources are polled and cards are looked for."),
     "loop.undo_seconds": Setting("Undo window, in seconds", "How long an approved outbound action waits."),
-    "loop.morning": Setting("Morning brief", "A cron line in your zone. Empty turns it off."),
-    "loop.evening": Setting("Evening review", "A cron line in your zone. Empty turns it off."),
-    "loop.weekly": Setting("Weekly summary", "A cron line in your zone. Empty turns it off."),
+    "loop.morning": Setting("Morning brief", _CRON, unset="off"),
+    "loop.evening": Setting("Evening review", _CRON, unset="off"),
+    "loop.weekly": Setting("Weekly summary", _CRON, unset="off"),
     "curation.enabled": Setting("Model in the background", "Whether a model may extract claims and write digests."),
     "curation.daily_dollars": Setting("Daily cap, in dollars", "Background work stops here until tomorrow."),
     "embedding.name": Setting("Embedding model", "none means keywords only. A change re-embeds in the background."),

@@ -24,7 +24,7 @@ class SettingsScreen(Page):
 
     def __init__(self, loom: Loom) -> None:
         super().__init__(loom)
-        self._rows = RowList(self._draw)
+        self._rows = RowList(self._draw, verb="Change")
 
     def compose_body(self) -> ComposeResult:
         yield self._rows
@@ -36,7 +36,7 @@ class SettingsScreen(Page):
     def _draw(self, key: str, width: int) -> Content:
         value = as_text(value_of(self.loom.settings.config, key))
         return Content.assemble(
-            line(SETTINGS[key].label, width=26), line(value or "not set", "$primary" if value else "dim")
+            line(SETTINGS[key].label, width=26), line(value or SETTINGS[key].unset, "$primary" if value else "dim")
         )
 
     def on_row_list_moved(self, event: RowList.Moved) -> None:

@@ -13,6 +13,7 @@ from textual.widget import Widget
 from textual.widgets import Input, Label, OptionList, Static
 
 from loomtui.domain.errors import BadInput, LoomError
+from loomtui.domain.text import one_line
 from loomtui.loom import Loom
 from loomtui.models.errors import ModelError
 from loomtui.models.offers import Offer, offers, served_models
@@ -40,7 +41,7 @@ class SetupScreen(Page):
     BINDINGS = [
         Binding("enter", "next", "Next", id="setup.next", priority=True),
         Binding("ctrl+s", "save", "Test and save", id="setup.save"),
-        Binding("escape", "close", "Skip", id="setup.skip"),
+        Binding("escape", "close", "Not now", id="setup.skip"),
         Binding("down", "move(1)", "Next field or model", show=False, id="setup.down", priority=True),
         Binding("up", "move(-1)", "Previous field or model", show=False, id="setup.up", priority=True),
     ]
@@ -140,7 +141,7 @@ class SetupScreen(Page):
 
     async def _suggest_models(self) -> None:
         try:
-            names = await served_models(self._offer, self._typed("address"), self._typed("key"))
+            names = list(map(one_line, await served_models(self._offer, self._typed("address"), self._typed("key"))))
         except ModelError as error:
             self._say(str(error), "$warning")
             return

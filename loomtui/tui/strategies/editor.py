@@ -1,8 +1,10 @@
 """Edits one strategy. A save is live at the next turn, and a broken one is shown at its line."""
 
+from rich.style import Style
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.widgets import Static
+from textual.widgets.text_area import TextAreaTheme
 
 from loomtui.domain.text import inert
 from loomtui.loom import Loom
@@ -16,6 +18,26 @@ from loomtui.tui.widgets.editor import edit_file
 from loomtui.tui.widgets.page import Page
 from loomtui.tui.widgets.text import shown
 from loomtui.tui.widgets.work import FOLLOWING, attempt
+
+_SYNTAX = {
+    "magenta": (
+        "keyword",
+        "keyword.function",
+        "keyword.return",
+        "keyword.operator",
+        "conditional",
+        "repeat",
+        "include",
+    ),
+    "green": ("string", "string.documentation"),
+    "blue": ("function", "method", "class", "type", "type.class", "type.builtin"),
+    "cyan": ("number", "float", "boolean", "constant.builtin"),
+    "dim": ("comment",),
+}
+# Fixed colours, once rounded to the terminal's sixteen, leave grey on grey.
+_TERMINAL = TextAreaTheme(
+    "terminal", syntax_styles={name: Style.parse(style) for style, names in _SYNTAX.items() for name in names}
+)
 
 
 class EditorScreen(Page):
@@ -44,7 +66,10 @@ class EditorScreen(Page):
         yield from (self.code, self._verdict)
 
     def on_mount(self) -> None:
-        self.code.theme = "vscode_dark" if self.app.current_theme.dark else "github_light"
+        theme = self.app.current_theme
+        self.code.register_theme(_TERMINAL)
+        self.code.theme = _TERMINAL.name if theme.ansi else "vscode_dark" if theme.dark else "github_light"
+        self.code.highlight_cursor_line = not theme.ansi
         attempt(self, self._watch(), only=FOLLOWING)
 
     def _on_disk(self) -> str:
@@ -77,7 +102,8 @@ class EditorScreen(Page):
     def _blame(self, error: StrategyError, more: str = "") -> None:
         self._verdict.update(shown(f"✗ Line {error.line or 1}: {error.problem}.{more}", "$error"))
         row = min(error.line or 1, self.code.document.line_count) - 1
-        self.code.move_cursor((row, len(self.code.document.get_line(row))), center=True)
+        if row != self.code.cursor_location[0] or not self.code.cursor_location[1]:
+            self.code.move_cursor((row, len(self.code.document.get_line(row))), center=True)
 
     async def _save(self) -> Listing:
         before, self._saved = self._saved, self.code.text

@@ -7,6 +7,7 @@ from textual.binding import Binding
 from textual.content import Content
 from textual.widgets import Static
 
+from loomtui.domain.times import moment
 from loomtui.loom import Loom
 from loomtui.sandbox.strategies import Listing
 from loomtui.tui.strategies.compare import CompareScreen
@@ -38,7 +39,7 @@ class StrategiesScreen(Page):
     def __init__(self, loom: Loom) -> None:
         super().__init__(loom)
         self._listings: dict[str, Listing] = {}
-        self._rows, self._details, self._level = RowList(self._draw), Details(), Static()
+        self._rows, self._details, self._level = RowList(self._draw, verb="Edit"), Details(), Static()
 
     def compose_body(self) -> ComposeResult:
         yield from (self._rows, self._details, self._level)
@@ -102,7 +103,8 @@ class StrategiesScreen(Page):
 
     async def _compare(self, name: str) -> None:
         earlier = self.loom.strategies.versions(name)[1:6]
-        choices = {str(version): f"{name} as it was on {version.loaded:%d %b at %H:%M}" for version in earlier}
+        now = self.loom.settings.clock.now()
+        choices = {str(version): f"{name} as it was on {moment(version.loaded, now)}" for version in earlier}
         choices |= {other: other for other in self._listings if other != name}
         if other := await self.app.push_screen_wait(Choose(f"Compare {name} with", choices)):
             await self.app.push_screen(CompareScreen(self.loom, other, name))

@@ -60,7 +60,8 @@ class Details(ScrollView, can_focus=True):
             self._chosen = next(iter(self._links), None)
         if not keep_place:
             self.scroll_home(animate=False, immediate=True)
-        self.refresh_bindings()
+        if self.is_attached:  # A reading of the store can end while the app closes.
+            self.refresh_bindings()
 
     def on_resize(self) -> None:
         self._lay_out()

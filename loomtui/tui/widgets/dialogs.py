@@ -62,7 +62,10 @@ class Dialog(ModalScreen[T | None]):
 class Ask(Dialog[str]):
     """One line of text. If `check` raises a `LoomError`, the dialog stays open and shows it."""
 
-    BINDINGS = [Binding("enter", "answer", "OK", id="dialog.ok", priority=True)]
+    BINDINGS = [
+        Binding("enter", "answer", "OK", id="dialog.ok", priority=True),
+        Binding("tab", "complete", "Complete", id="dialog.complete", priority=True),
+    ]
 
     def __init__(
         self,
@@ -83,6 +86,14 @@ class Ask(Dialog[str]):
 
     def compose_body(self) -> ComposeResult:
         yield self._input
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        return action != "complete" or self._input.suggester is not None
+
+    async def action_complete(self) -> None:
+        if self._input.suggester and (whole := await self._input.suggester.get_suggestion(self._input.value)):
+            self._input.value = inert(whole)
+            self._input.action_end()
 
     def action_answer(self) -> None:
         typed = self._input.value.strip()
@@ -118,7 +129,7 @@ class Choose(Dialog[str]):
         self._current = current
 
     def compose_body(self) -> ComposeResult:
-        yield RowList(self._draw)
+        yield RowList(self._draw, verb="Choose")
 
     def on_mount(self) -> None:
         self.query_one(RowList).set_rows(self._answers, at=self._current)

@@ -6,9 +6,9 @@ from textual.widget import Widget
 
 from loomtui.tui.widgets.keys import key_name
 
-# These keep their place at the right edge. A narrow screen has room for the first two.
+# These keep their place at the right edge. The palette yields its own to any other hint.
 _ALWAYS = ("app.next_pane", "app.help", "app.palette")
-_ROOMY = 100
+_FIRST = {"enter": 0, "escape": 1}
 
 
 class Hints(Widget):
@@ -24,18 +24,25 @@ class Hints(Widget):
 
     def render(self) -> Content:
         hints: dict[str, Content] = {}
-        for key, active in self.screen.active_bindings.items():
+        focused = self.screen.focused  # Where it takes text, a sign such as + is typed and does nothing else.
+        for key, active in sorted(self.screen.active_bindings.items(), key=lambda one: _FIRST.get(one[0], 2)):
             binding = active.binding
             name = binding.id or binding.action
             if active.enabled and (binding.show or name in _ALWAYS) and name not in hints:
                 shown = binding.key_display or key_name(self.app, key)
-                label = binding.description[:1].lower() + binding.description[1:]
-                hints[name] = Content.assemble((shown, "bold $primary"), " ", label, "  ")
-        fixed = [hints.pop(name) for name in _ALWAYS if name in hints]
-        right = Content("").join(fixed if self.size.width >= _ROOMY else fixed[:2]).rstrip()
+                label = _uncapitalised(binding.description)
+                if not (len(shown) == 1 and shown.isascii() and focused and focused.check_consume_key(key, shown)):
+                    hints[name] = Content.assemble((shown, "bold $primary"), " ", label, "  ")
+        if sum(hint.cell_length for hint in hints.values()) > self.size.width:
+            hints.pop("app.palette", None)
+        right = Content("").join([hints.pop(name) for name in _ALWAYS if name in hints]).rstrip()
         left, room = Content(""), self.size.width - right.cell_length
         for hint in hints.values():
             if left.cell_length + hint.cell_length > room:
                 break
             left += hint
         return left.truncate(max(room, 0), pad=True) + right
+
+
+def _uncapitalised(label: str) -> str:
+    return label if label[1:2].isupper() else label[:1].lower() + label[1:]

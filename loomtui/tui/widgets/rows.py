@@ -1,7 +1,7 @@
 """A list that draws only the rows in view, so that its length costs nothing."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from textual import events
 from textual.binding import Binding
@@ -42,8 +42,13 @@ class RowList(ScrollView, can_focus=True):
     class Opened(Message):
         key: str
 
-    def __init__(self, draw: Callable[[str, int], Content], *, id: str | None = None, opens: bool = True) -> None:
+    def __init__(
+        self, draw: Callable[[str, int], Content], *, id: str | None = None, opens: bool = True, verb: str = "Open"
+    ) -> None:
+        """`verb` is what the hints call Enter."""
         super().__init__(id=id)
+        keys = self._bindings.key_to_bindings
+        keys["enter"] = [replace(binding, description=verb) for binding in keys["enter"]]
         self._opens = opens
         self.rows: Sequence[str] = ()
         self.cursor = 0
