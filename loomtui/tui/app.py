@@ -45,7 +45,7 @@ class LoomApp(App[None]):
     ToastRack { dock: top; align: right top; margin: 0; overflow-y: hidden; }
     Toast { width: 64; max-width: 62%; padding: 0 1; margin: 0 0 1 0; }
     CommandPalette SearchIcon { display: none; }
-    CommandList:nocolor > .option-list--option-highlighted { text-style: reverse !important; }
+    App:nocolor CommandList > .option-list--option-highlighted { text-style: bold underline !important; }
     #notice { padding: 0 1; }
     """
     COMMANDS = {_palette}

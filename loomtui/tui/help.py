@@ -15,7 +15,7 @@ from loomtui.tui.widgets.page import Page
 
 _ADVICE = (
     "While you type, letters are text: Tab leaves the composer, and the palette (Ctrl+P) works everywhere. "
-    'To change a key, put its id under [keys] in config.toml, as in "cards.approve" = "y".'
+    'To change a key, put its id under [keys] in config.toml, as in "cards.approve" = "o".'
 )
 
 

@@ -43,3 +43,11 @@ async def test_no_color_leaves_the_terminals_own_colours(loom, monkeypatch):
         await app.sees("Chat")
         styles = [part.style for strip in app.app.screen._compositor.render_strips() for part in strip if part.style]
         assert styles and all(colour.is_default for one in styles for colour in (one.color, one.bgcolor) if colour)
+
+
+async def test_a_remapped_key_keeps_its_hint(loom):
+    loom.settings.update({"keys": {"cards.approve": "o"}})
+    await say(loom, "Send the deck", kind="commitment", due=loom.settings.clock.now())
+    async with running(loom, NARROW) as app:
+        await app.press("tab")
+        await app.sees("⏎ open  o approve")

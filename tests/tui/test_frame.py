@@ -56,6 +56,7 @@ async def test_a_setting_is_saved_with_the_files_comments_and_a_bad_value_is_ref
         await app.type("x")
         await app.press("enter")
         await app.sees("is unknown")
+        assert "line 5" not in app.text
         await app.press("escape", "j", "j", "enter", "2")
         await app.until(lambda: app.app.theme == "loom-light")
     assert config.read_text().startswith("# mine")

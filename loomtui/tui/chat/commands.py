@@ -215,5 +215,5 @@ async def _export(pane: "ChatPane", typed: str) -> None:
 @command("help")
 async def _help(pane: "ChatPane", _: str) -> None:
     """List these commands"""
-    lines = [f"- `{f'/{name} {known.argument}'.strip()}` {known.help}" for name, known in COMMANDS.items()]
-    await pane.transcript.note("\n".join(lines))
+    rows = [f"| `{f'/{name} {known.argument}'.strip()}` | {known.help} |" for name, known in COMMANDS.items()]
+    await pane.transcript.note("\n".join(["| Command | Does |", "|-|-|", *rows]))

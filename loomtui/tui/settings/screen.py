@@ -5,6 +5,7 @@ from textual.binding import Binding
 from textual.content import Content
 from textual.widgets import Static
 
+from loomtui.domain.errors import BadInput, LoomError
 from loomtui.loom import Loom
 from loomtui.tui.places import PLACES
 from loomtui.tui.settings.rows import SETTINGS, as_text, from_text, value_of
@@ -60,7 +61,10 @@ class SettingsScreen(Page):
         else:
             # Saving is the check: a value that the config refuses leaves the dialog open, with the reason.
             def save(typed: str) -> None:
-                settings.update({key: from_text(typed, value)})
+                try:
+                    settings.update({key: from_text(typed, value)})
+                except LoomError as error:  # Its place in the file says nothing to someone who typed it here.
+                    raise BadInput(str(error).rpartition(f"key {key}: ")[2]) from None
 
             await ask(Ask(setting.label, setting.help, value=as_text(value), check=save))
         self._changed()

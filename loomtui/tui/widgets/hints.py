@@ -1,5 +1,6 @@
 """The bottom line: the keys that matter where the focus is."""
 
+from textual.binding import ActiveBinding
 from textual.content import Content
 from textual.screen import Screen
 from textual.widget import Widget
@@ -25,7 +26,7 @@ class Hints(Widget):
     def render(self) -> Content:
         hints: dict[str, Content] = {}
         focused = self.screen.focused  # Where it takes text, a sign such as + is typed and does nothing else.
-        for key, active in sorted(self.screen.active_bindings.items(), key=lambda one: _FIRST.get(one[0], 2)):
+        for key, active in _in_order(self.screen.active_bindings):
             binding = active.binding
             name = binding.id or binding.action
             if active.enabled and (binding.show or name in _ALWAYS) and name not in hints:
@@ -42,6 +43,16 @@ class Hints(Widget):
                 break
             left += hint
         return left.truncate(max(room, 0), pad=True) + right
+
+
+def _in_order(active: dict[str, ActiveBinding]) -> list[tuple[str, ActiveBinding]]:
+    """Enter, Esc, and then as declared. Textual puts a remapped key last, where its hint would find no room."""
+    nodes = dict.fromkeys(one.node for one in active.values())
+    declared = [(node, binding.action) for node in nodes for _, binding in node._bindings]
+    places = {pair: place for place, pair in enumerate(dict.fromkeys(declared))}
+    return sorted(
+        active.items(), key=lambda one: (_FIRST.get(one[0], 2), places.get((one[1].node, one[1].binding.action), 0))
+    )
 
 
 def _uncapitalised(label: str) -> str:
