@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.faults.launcher import until
 from tests.faults.stores import DECISION, assert_sound, files_in, opened, texts, write_log
 
 FULL = ("is full", "No space left")
@@ -124,9 +125,8 @@ def test_the_app_outlasts_a_full_disk_and_keeps_what_was_typed(open_app, small_d
     terminal, app = open_app(env=disk.env)
     terminal.sees("ticked")
     disk.fill()
-    terminal.paste("Is the launch still on?")
-    terminal.type("\r")
-    terminal.sees("is full", "Is the launch still on?")
+    terminal.type("Is the launch still on?\r")
+    terminal.sees("full.", "Is the launch still on?")
     disk.free()
     terminal.type("\r")
     terminal.sees("Recall only")
@@ -205,10 +205,10 @@ def test_a_damaged_store_is_named_left_alone_and_restored(run, home, tmp_path, u
 
 def test_the_app_names_a_damaged_store(launcher, new_terminal, open_app, home, used):
     DAMAGE["a middle page"](home / "loom.db")
-    terminal, app = open_app("damaged")
-    terminal.paste("What about the supplier contract?")
-    terminal.type("\rA draft")
+    terminal, app = open_app("")
+    terminal.type("What about the supplier contract?\rA draft")
     terminal.sees("A draft")
+    until(lambda: b"damaged" in terminal.received, lambda: terminal.text)
     terminal.type("\x11")
     assert app.wait().status == 0, terminal.after_the_app
     terminal.assert_restored()

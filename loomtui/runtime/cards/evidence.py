@@ -25,7 +25,8 @@ def look_up(db: Db, ids: Sequence[str]) -> list[Evidence]:
 
 
 def _of_claim(claim: Claim, sources: dict[str, Record], bearing: Relation | None) -> Evidence:
-    label = ", ".join(filter(None, [claim.basis in (Basis.HYPOTHESIS, Basis.INFERENCE) and claim.basis, claim.remark]))
+    doubt = claim.basis if claim.basis in (Basis.HYPOTHESIS, Basis.INFERENCE) else None
+    label = ", ".join(filter(None, [doubt, claim.remark]))
     record = sources[claim.sources[0].record] if claim.sources else None
     source = "" if record is None or record.kind == "statement" else _short(record)
     return Evidence(claim.id, label, claim.text, claim.author, claim.valid_from, source, bearing)

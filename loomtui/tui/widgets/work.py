@@ -48,7 +48,7 @@ def attempt(widget: Widget, work: Coroutine[Any, Any, object], *, only: str | No
             place = f"{Path(where.filename).name}:{where.lineno}"
             widget.notify(f"That failed on a bug: {type(error).__name__} at {place}.", severity="error", timeout=20)
 
-    worker: Worker[None] = widget.run_worker(guarded, group=only or "default", exclusive=bool(only))  # type: ignore[arg-type]
+    worker: Worker[None] = widget.run_worker(guarded, group=only or "default", exclusive=bool(only))
     if worker._task is not None:
         worker._task.add_done_callback(lambda _: work.close())  # in case it is cancelled before it starts
     return worker
