@@ -4,6 +4,7 @@ import os
 import socket
 import subprocess
 import sys
+import tempfile
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -16,6 +17,7 @@ import loomtui
 
 # What Python itself may need to start. A worker clears these too.
 _KEPT = ("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "PYTHONHOME", "PYTHONPATH", "PATH", "TZ")
+_LONGEST_FOLDER = 70  # of a socket, whose whole path may have about 100 bytes
 
 _lock = threading.Lock()
 _launched: list[subprocess.Popen[bytes]] = []  # Kept, so that `subprocess` leaves reaping them to `multiprocessing`.
@@ -45,6 +47,7 @@ def _bare_children() -> Iterator[None]:
     import the host's `__main__`, with all that this imports.
     """
     with _lock:
+        _place_the_socket()
         forkserver.set_forkserver_preload(["loomtui.sandbox.worker.preload"])
         usual = util.spawnv_passfds, sys.modules["__main__"]
         util.spawnv_passfds, sys.modules["__main__"] = _launch, ModuleType("__main__")  # type: ignore[assignment]
@@ -52,6 +55,16 @@ def _bare_children() -> Iterator[None]:
             yield
         finally:
             util.spawnv_passfds, sys.modules["__main__"] = usual
+
+
+def _place_the_socket() -> None:
+    """The forkserver listens under $TMPDIR, in a private folder that is chosen once."""
+    if len(os.fsencode(usual := tempfile.gettempdir())) > _LONGEST_FOLDER:
+        tempfile.tempdir = "/tmp"
+        try:
+            util.get_temp_dir()
+        finally:
+            tempfile.tempdir = usual
 
 
 def _launch(path: bytes, args: Sequence[str | bytes], passfds: Sequence[int]) -> int:

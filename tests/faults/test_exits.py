@@ -88,7 +88,7 @@ def test_an_editor_that_fails_costs_nothing(open_app, tmp_path):
 
 @pytest.mark.parametrize("how", ["SIGTERM", "hang up"])
 def test_ending_while_the_editor_is_open(open_app, tmp_path, how):
-    (scratch := tmp_path / "scratch").mkdir()
+    (scratch := tmp_path / ("too long for a socket " * 4)).mkdir()
     editor = "sh -c 'sleep 0.1; echo Editing; exec sleep 600'"
     terminal, app = open_app(env={"VISUAL": editor, "TMPDIR": str(scratch)})
     type_a_draft(terminal, app)
