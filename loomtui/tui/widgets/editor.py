@@ -6,6 +6,7 @@ import shutil
 import signal
 import tempfile
 import termios
+import time
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,7 @@ from loomtui.domain.text import inert
 
 _TYPED = (signal.SIGINT, signal.SIGQUIT)  # meant for the editor alone
 _ENDING = (signal.SIGHUP, signal.SIGTERM)  # meant for both
+_LOOK_SECONDS = 0.05
 
 
 def edit_file(app: App[Any], path: Path) -> None:
@@ -54,7 +56,10 @@ def _run(command: list[str]) -> int:
 
         for number in _ENDING:
             afterwards.callback(signal.signal, number, signal.signal(number, pass_on))
-        return os.waitstatus_to_exitcode(os.waitpid(editor, 0)[1])
+        # A signal may land on another thread, and would then not interrupt a wait that blocks.
+        while not (ended := os.waitpid(editor, os.WNOHANG))[0]:
+            time.sleep(_LOOK_SECONDS)
+        return os.waitstatus_to_exitcode(ended[1])
 
 
 def edit_outside(app: App[Any], text: str, suffix: str = ".md") -> str:
