@@ -56,7 +56,7 @@ async def test_the_screen_tests_before_it_saves_and_shows_the_real_error(loom, s
 
         site.pages = dict.fromkeys(("/[b]", "/%5Bb%5D"), rss("Launch"))
         await app.press("enter")
-        await app.sees("✓ ok", "02 Mar 10:00", "1 new", "/[b]")
+        await app.sees("✓ ok", "2 Mar 10:00", "1 new", "/[b]")
         await app.press("t")
         await app.sees("Trust for feed")
         await app.press("2")

@@ -19,7 +19,7 @@ import psutil
 from tests.support.programs import ROOT
 
 DISK_BYTES = 12 * 2**20
-PATIENCE = 120
+PATIENCE = 60
 
 
 def until(condition, what, every=0.02):
@@ -128,7 +128,9 @@ class Launcher:
         for path, content in zip(streams, (input, "", ""), strict=True) if not terminal else ():
             Path(path).write_text(content)
         streams[1] = stdout or streams[1]
-        order = {"arguments": [*map(str, arguments)], "environment": os.environ | (env or {}), "streams": streams}
+        # readline exports the size of pytest's own terminal, which would overrule that of the test's.
+        usual = {name: value for name, value in os.environ.items() if name not in ("COLUMNS", "LINES")}
+        order = {"arguments": [*map(str, arguments)], "environment": usual | (env or {}), "streams": streams}
         line = socket.socket(socket.AF_UNIX)
         line.settimeout(PATIENCE)
         line.connect(str(self._folder / "line"))
