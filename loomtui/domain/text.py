@@ -14,7 +14,7 @@ def inert(text: str, limit: int | None = None) -> str:
     """`text` without anything that a terminal would obey, cut to `limit` characters."""
     if limit is not None and len(text) > limit:
         text = f"{text[:limit]}… ({len(text) - limit:,} more characters)"
-    return _CONTROLS.sub("", _ESCAPES.sub("", _LINE_ENDS.sub("\n", text)))
+    return text if text.isprintable() else _CONTROLS.sub("", _ESCAPES.sub("", _LINE_ENDS.sub("\n", text)))
 
 
 def one_line(text: str, width: int = 200) -> str:

@@ -48,8 +48,9 @@ def put(db: Db, ids: Iterable[str]) -> None:
 def _insert(db: Db, query: str, *values: object) -> None:
     rows = db.rows(query, *values)
     db.run_many(
-        "INSERT OR IGNORE INTO items (id, layer, kind, time, source, author, thread) VALUES (?, ?, ?, ?, ?, ?, ?)",
-        (row[:7] for row in rows),
+        """INSERT OR IGNORE INTO items (id, layer, kind, time, source, author, thread, length)
+           VALUES (?, ?, ?, ?, ?, ?, ?, ?)""",
+        ((*row[:7], len(row[7].encode())) for row in rows),
     )
     db.run_many(
         "INSERT INTO words (rowid, text, title, author) VALUES (?, ?, ?, ?)",

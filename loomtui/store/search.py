@@ -11,7 +11,8 @@ from loomtui.store.db import EACH, Db, Row, from_json, to_json
 LOCAL_ONLY = """SELECT r.id FROM sources s CROSS JOIN records r ON r.source = s.id WHERE s.local_only
                 UNION ALL SELECT -q.claim FROM sources s CROSS JOIN records r ON r.source = s.id
                 CROSS JOIN quotes q ON q.record = r.id WHERE s.local_only"""
-_ITEMS = "SELECT id, time, coalesce(source, 0), layer, kind, coalesce(author, ''), coalesce(thread, '') FROM items"
+_ITEMS = """SELECT id, time, length, coalesce(source, 0), layer, kind, coalesce(author, ''), coalesce(thread, '')
+            FROM items"""
 _OPENING = 1500  # characters
 
 
@@ -29,7 +30,6 @@ class Glimpse(NamedTuple):
     """Enough of an item to rank it."""
 
     opening: str
-    length: int
     generated: bool  # a model wrote it from memory
     status: str | None  # of a claim
 
@@ -46,7 +46,7 @@ def changed_since(db: Db, change: int) -> list[int] | None:
 
 
 def items(db: Db, only: Sequence[int]) -> Iterable[Row]:
-    """Rows of id, time, source, layer, kind, author and thread."""
+    """Rows of id, time, length, source, layer, kind, author and thread."""
     return db.stream(f"{_ITEMS} WHERE id IN {EACH}", to_json(only))
 
 
@@ -70,12 +70,11 @@ def bm25(db: Db, terms: Sequence[Term], among: Sequence[int]) -> dict[int, float
 
 def glimpses(db: Db, wanted: Sequence[int]) -> dict[int, Glimpse]:
     rows = db.stream(
-        f"""SELECT value, substr(coalesce(r.text, c.text, ''), 1, {_OPENING}),
-                   coalesce(octet_length(r.text), octet_length(c.text), 0), r.voice IS 'inference', c.status
+        f"""SELECT value, substr(coalesce(r.text, c.text, ''), 1, {_OPENING}), r.voice IS 'inference', c.status
             FROM json_each(?) LEFT JOIN records r ON r.id = value LEFT JOIN claims c ON c.id = -value""",
         to_json(wanted),
     )
-    return {row[0]: Glimpse(row[1], row[2], bool(row[3]), row[4]) for row in rows}
+    return {row[0]: Glimpse(row[1], bool(row[2]), row[3]) for row in rows}
 
 
 def local_only(db: Db) -> list[int]:

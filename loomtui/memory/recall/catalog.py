@@ -50,7 +50,7 @@ class Catalog:
         self._named_authors = 1
         self.id = np.empty(0, np.int64)
         self.time = np.empty(0, np.float64)
-        self.source = self.layer = self.kind = self.author = np.empty(0, np.int32)
+        self.length = self.source = self.layer = self.kind = self.author = np.empty(0, np.int32)
         self._thread = np.empty(0, np.int64)
         self.embedded: Mask = np.empty(0, np.bool_)
         self._sketches = np.empty((-(-self.space.dimensions // 64) if self.space else 0, 0), np.uint64)
@@ -101,7 +101,7 @@ class Catalog:
 
     def rows_of(self, items: Sequence[int]) -> Rows:
         """Leaves out what is not listed."""
-        wanted = np.array(items, np.int64)
+        wanted = np.asarray(items, np.int64)
         if not len(self):
             return np.empty(0, np.intp)
         rows = np.searchsorted(self.id, wanted).clip(max=len(self) - 1)
@@ -121,12 +121,12 @@ class Catalog:
         before, after = self.before[rows], self.after[rows]
         return np.stack([self.before[before], before, rows, after, self.after[after]])
 
-    def most_around(self, values: Values, rows: Rows) -> Values:
-        if len(rows) < len(self) // 2:
+    def most_around(self, values: Values, rows: Rows | slice) -> Values:
+        if not isinstance(rows, slice):
             most: Values = values[self.around(rows)].max(axis=0)
             return most
-        for _ in range(2):  # For most of the catalog, two steps over all of it are quicker.
-            values = np.maximum(values, np.maximum(values[self.before], values[self.after]))
+        for _ in range(2):  # For the whole catalog, two steps are quicker.
+            values = np.maximum(values, np.maximum(values.take(self.before), values.take(self.after)))
         return values[rows]
 
     def rough_cosines(self, vector: bytes) -> Values:
@@ -148,17 +148,17 @@ class Catalog:
 
     def _replace(self, changed: list[int], rows: Iterable[Row]) -> None:
         kept = np.flatnonzero(~self.mask_of(changed))
-        old = (self.id, self.time, self.source, self.layer, self.kind, self.author, self._thread)
+        old = (self.id, self.time, self.length, self.source, self.layer, self.kind, self.author, self._thread)
         parts: list[list[NDArray[Any]]] = [[column[kept]] for column in old]
         stream = iter(rows)
         while chunk := list(islice(stream, _CHUNK)):
-            ids, times, sources, layers, kinds, authors, threads = zip(*chunk, strict=True)
+            *numbers, layers, kinds, authors, threads = zip(*chunk, strict=True)
             coded = (map(self.labels.__getitem__, layers), map(self.labels.__getitem__, kinds))
-            columns = (ids, times, sources, *coded, map(self.authors.__getitem__, authors), map(hash, threads))
+            columns = (*numbers, *coded, map(self.authors.__getitem__, authors), map(hash, threads))
             for part, column in zip(parts, columns, strict=True):
                 part.append(np.fromiter(column, part[0].dtype, len(chunk)))
         order = np.argsort(np.concatenate(parts[0]), kind="stable")
-        self.id, self.time, self.source, self.layer, self.kind, self.author, self._thread = (
+        self.id, self.time, self.length, self.source, self.layer, self.kind, self.author, self._thread = (
             np.concatenate(part)[order] for part in parts
         )
         added = len(order) - len(kept)

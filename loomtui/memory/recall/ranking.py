@@ -42,11 +42,11 @@ WEIGHTS = {
     "current_claim": 1.0,
     "retelling": -2.0,  # a digest or a model's reply, where the original is to be had
 }
-_EXACT = 240
-_READ = 160
+_EXACT = 200
+_READ = 70
 _LONG_TEXT = 800  # bytes, beyond which holding a word says less and less
 _FULL_MESSAGE = 250
-_SPECIFIC = re.compile(r"(?<=[a-z] )[A-Z][a-z]|\d")
+_SPECIFIC = re.compile(r"[a-z] [A-Z][a-z]|\d")
 _TIME_WORD = re.compile(
     r"\b(yesterday|today|tonight|tomorrow|ago|recently|since|last|next|(week|weekend|month|year)s?"
     r"|(mon|tues|wednes|thurs|fri|satur|sun)day|january|february|march|april|june|july|august|september|october"
@@ -86,10 +86,9 @@ class Ranking:
 
     def shortlist(self, allowed: Mask, k: int) -> Rows:
         rows = np.flatnonzero(allowed)
-        for size in (max(_EXACT, 4 * k), max(_READ, 2 * k)):
-            if len(rows) > size:
-                rows = rows[np.argpartition(-_sum(self._cheap_signals(rows)), size)[:size]]
-            self._meaning.refine(rows)
+        rows = _top(rows, _sum(self._cheap_signals(slice(None)))[rows], max(_EXACT, 4 * k))
+        self._meaning.refine(rows)
+        rows = _top(rows, _sum(self._cheap_signals(rows)), max(_READ, 2 * k))
         self._meaning.refine(self._catalog.around(rows).ravel())
         return rows
 
@@ -99,16 +98,12 @@ class Ranking:
         seen = search.glimpses(self._db, sorted({*items, *earlier}))
         own = [seen[item] for item in items]
         held = retention.scores(self._db, items)
-        length = _values([glimpse.length for glimpse in own]).clip(min=1)
         after_question = _values(["?" in seen[item].opening for item in earlier]) * (catalog.before[rows] != rows)
         digest = catalog.labelled(catalog.layer[rows], [Layer.SUMMARIES])
 
         signals = self._cheap_signals(rows)
-        for name in ("words", "words_nearby", "words_further"):
-            signals[name] *= (_LONG_TEXT / length).clip(max=1) ** 0.25
         signals["bm25"] = self.words.bm25(rows)
         signals["answers"] = after_question * (self._meaning.closeness[catalog.before[rows]] - 0.15).clip(min=0)
-        signals["substance"] = np.where(catalog.id[rows] < 0, 0, np.log((length / _FULL_MESSAGE).clip(max=1)))
         signals["specifics"] = _values([bool(_SPECIFIC.search(glimpse.opening)) for glimpse in own])
         signals["asks"] = _values([glimpse.opening.rstrip().endswith(("?", "？")) for glimpse in own])
         signals["retention"] = _values([held[item].score for item in items])
@@ -122,17 +117,22 @@ class Ranking:
             signals["speaks_of_date"] = _values([self._dates.spoken_of(found) for found in spans])
         return signals
 
-    def _cheap_signals(self, rows: Rows) -> dict[str, Values]:
-        closeness = self._meaning.closeness
+    def _cheap_signals(self, rows: Rows | slice) -> dict[str, Values]:
+        catalog, closeness = self._catalog, self._meaning.closeness
+        length = catalog.length[rows].astype(np.float32).clip(min=1)
+        brevity = np.sqrt(np.sqrt((_LONG_TEXT / length).clip(max=1)))
+        own, claim = self.words.own[rows] * brevity, catalog.id[rows] < 0
         return {
-            "words": self.words.own[rows],
-            "bm25": self.words.own[rows],  # until it is worked out
-            "words_nearby": self.words.nearby[rows],
-            "words_further": self.words.further[rows],
+            "words": own,
+            "bm25": own,  # until it is worked out
+            "words_nearby": self.words.nearby[rows] * brevity,
+            "words_further": self.words.further[rows] * brevity,
             "meaning": closeness[rows],
-            "meaning_nearby": self._catalog.most_around(closeness, rows),
+            "meaning_nearby": catalog.most_around(closeness, rows),
             "person": self._person[rows],
             "date": self._dates.nearness[rows],
+            "substance": ~claim * np.log((length / _FULL_MESSAGE).clip(max=1)),
+            "current_claim": claim.astype(np.float32),  # until its status is read
         }
 
     def _related(self, rows: Rows, margin: float) -> Mask:
@@ -158,6 +158,10 @@ class Ranking:
 
 def _values(numbers: list[float] | list[int] | list[bool]) -> Values:
     return np.array(numbers, np.float32)
+
+
+def _top(rows: Rows, scores: Values, size: int) -> Rows:
+    return rows[np.argpartition(-scores, size)[:size]] if len(rows) > size else rows
 
 
 def _sum(signals: dict[str, Values]) -> Values:

@@ -143,7 +143,8 @@ CREATE TABLE items (
     time REAL NOT NULL,
     source INTEGER,
     author TEXT,
-    thread TEXT
+    thread TEXT,
+    length INTEGER NOT NULL  -- of its text, in bytes
 );
 CREATE INDEX items_layer ON items (layer, time);
 
