@@ -91,7 +91,7 @@ class Files:
 
         make_private_folder(self.folder)
         try:
-            async for batch in awatch(self.folder, debounce=100, step=40, recursive=False, watch_filter=None):
+            async for batch in awatch(self.folder, debounce=100, step=100, recursive=False, watch_filter=None):
                 paths = {Path(path) for _, path in batch}
                 if names := {path.stem for path in paths if path.suffix == ".py" and _NAME.fullmatch(path.stem)}:
                     yield names

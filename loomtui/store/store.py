@@ -1,15 +1,15 @@
 """The open store: one connection that writes and one that reads, each on a thread of its own."""
 
-import asyncio
 from collections.abc import AsyncGenerator, AsyncIterator, Callable
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
-from typing import Any, Concatenate, ParamSpec, Self, TypeVar
+from contextlib import AsyncExitStack, asynccontextmanager
+from typing import Concatenate, ParamSpec, Self, TypeVar
 
 import aiosqlite
 
 from loomtui.settings.paths import make_private_folder
 from loomtui.settings.settings import Settings
 from loomtui.store import backups, file
+from loomtui.store.changes import Changes, Commits
 from loomtui.store.db import Db
 from loomtui.store.errors import StoreError, plain_errors
 from loomtui.store.keys import Key, Prompt, find_key
@@ -17,8 +17,6 @@ from loomtui.store.readying import make_ready
 
 P = ParamSpec("P")
 T = TypeVar("T")
-
-_POLL_SECONDS = 0.5
 
 
 class _Connection(aiosqlite.Connection):
@@ -49,12 +47,13 @@ class _Connection(aiosqlite.Connection):
 
 
 class Store:
-    def __init__(self, key: Key, reader: _Connection, writer: _Connection, *, created: bool) -> None:
+    def __init__(self, key: Key, reader: _Connection, writer: _Connection, version: int, *, created: bool) -> None:
         self.key = key
         self.created = created
         self._reader = reader
         self._writer = writer
-        self._watchers: set[asyncio.Event] = set()
+        self._rows_changed = [0, 0]  # by writes and by jottings
+        self._changes = Changes(self._commits, Commits(version, *self._rows_changed))
 
     @classmethod
     @asynccontextmanager
@@ -71,7 +70,9 @@ class Store:
                 writer = await stack.enter_async_context(_Connection(settings, key))
             assert isinstance(reader, _Connection) and isinstance(writer, _Connection)
             await reader.call(None, lambda db: db.run("PRAGMA query_only = ON"))
-            yield cls(key, reader, writer, created=created)
+            store = cls(key, reader, writer, await writer.call(None, _version), created=created)
+            stack.callback(store._changes.stop)
+            yield store
 
     async def read(self, query: Callable[Concatenate[Db, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
         """Run `query` on one snapshot. It never waits for a writer."""
@@ -79,33 +80,39 @@ class Store:
 
     async def write(self, change: Callable[Concatenate[Db, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
         """Run `change` wholly or not at all. When this returns, it is on disk."""
-        try:
-            return await self._writer.call("BEGIN IMMEDIATE", lambda db: change(db, *args, **kwargs))
-        finally:
-            for watcher in self._watchers:
-                watcher.set()
+        return await self._change("BEGIN IMMEDIATE", lambda db: change(db, *args, **kwargs))
+
+    async def jot(self, change: Callable[Concatenate[Db, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+        """As `write`, for text that is still being written, which this process shows without reading it back."""
+        return await self._change("BEGIN IMMEDIATE", lambda db: change(db, *args, **kwargs), jotting=True)
 
     async def maintain(self, work: Callable[[Db], T]) -> T:
         """Run what SQLite allows only outside a transaction, such as a checkpoint or a backup."""
-        return await self._writer.call(None, work)
+        return await self._change(None, work)
 
-    async def changes(self) -> AsyncGenerator[None, None]:
+    def changes(self, *, jottings: bool = True) -> AsyncGenerator[None, None]:
         """Yields at once, then after each commit by this or any other process. Bursts arrive as one."""
-        written = asyncio.Event()
-        self._watchers.add(written)
-        seen: Any = None
+        return self._changes.watch(jottings)
+
+    async def _change(self, begin: str | None, change: Callable[[Db], T], *, jotting: bool = False) -> T:
+        def counted(db: Db) -> T:
+            before = db.connection.total_changes
+            result = change(db)
+            self._rows_changed[jotting] += db.connection.total_changes - before
+            return result
+
         try:
-            while True:
-                written.clear()
-                version = await self._reader.call(None, lambda db: db.value("PRAGMA data_version"))
-                if version != seen:
-                    seen = version
-                    yield
-                with suppress(TimeoutError):
-                    async with asyncio.timeout(_POLL_SECONDS):
-                        await written.wait()
+            return await self._writer.call(begin, counted)
         finally:
-            self._watchers.discard(written)
+            self._changes.nudge()
+
+    async def _commits(self) -> Commits:
+        """A connection's version moves only with the commits of others."""
+        return await self._writer.call(None, lambda db: Commits(_version(db), *self._rows_changed))
+
+
+def _version(db: Db) -> int:
+    return int(db.value("PRAGMA data_version"))
 
 
 def _prepare(settings: Settings, prompt: Prompt | None) -> tuple[Key, bool]:

@@ -71,7 +71,7 @@ class Chat:
         return await self._store.write(conversations.update, id, title=one_line(storable(title), 60))
 
     async def save_draft(self, id: str, text: str) -> None:
-        await self._store.write(conversations.update, id, draft=storable(text))
+        await self._store.jot(conversations.update, id, draft=storable(text))
 
     async def set_model(self, id: str, name: str | None) -> Conversation:
         """`None` follows the config, and `"none"` is recall only."""

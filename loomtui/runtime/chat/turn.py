@@ -145,7 +145,7 @@ class TurnRun:
             if saved != self._reply:
                 saved = self._reply
                 with suppress(LoomError):  # The last write will report it.
-                    await self._store.write(messages.save, saved, list(self._scope.uses))
+                    await self._store.jot(messages.save, saved, list(self._scope.uses))
 
     async def _finish(self, director: Director) -> None:
         trace = self._trace
