@@ -5,6 +5,7 @@ from typing import Any
 
 from rich.text import Text
 from textual import events
+from textual._compositor import ChopsUpdate
 from textual.app import App
 from textual.binding import Binding
 from textual.content import Content
@@ -19,6 +20,7 @@ from loomtui.domain.errors import LoomError
 from loomtui.domain.progress import Progress
 from loomtui.domain.text import inert, one_line
 from loomtui.loom import Loom
+from loomtui.tui.compositor import Shown
 from loomtui.tui.main_screen import MainScreen
 from loomtui.tui.status import WorkLine
 from loomtui.tui.themes import THEMES, VARIABLES
@@ -64,6 +66,7 @@ class LoomApp(App[None]):
         self.loom = loom
         self.animation_level = "none"  # Over SSH, an animation is only a delay.
         self._badge = badge
+        self._shown = Shown()
         self._run_loop = run_loop
         self.key_queue = KeyQueue(self, super().on_event)
         # Textual's greys turn the terminal's default colours into black on black.
@@ -174,6 +177,13 @@ class LoomApp(App[None]):
 
         if not isinstance(self.screen, HelpScreen):
             self.push_screen(HelpScreen(self.loom, self.screen))
+
+    def _display(self, screen: Screen[Any], renderable: Any) -> None:
+        if isinstance(renderable, ChopsUpdate) and not self._batch_count:
+            renderable = self._shown.news(renderable, self.console)
+        elif renderable is not None:
+            self._shown.forget()
+        super()._display(screen, renderable)
 
     def _handle_exception(self, error: Exception) -> None:
         """Textual's own report prints local variables and values, and so would print keys and mail."""
