@@ -138,7 +138,7 @@ class Intake:
             yield batch
 
     def _pieces(self, paths: list[Path], mine: bool) -> Iterator[_Piece]:
-        from loomtui.ingest.read import read
+        from loomtui.ingest.apart import read_apart
         from loomtui.ingest.walk import walk
 
         clock = self._settings.clock
@@ -150,7 +150,7 @@ class Intake:
             entries: list[Entry] = []
             problems: list[Problem] = []
             characters = 0
-            for found in _giving_way(read(path, clock.zone, clock.now())):
+            for found in _giving_way(read_apart(path, clock.zone, clock.now())):
                 if isinstance(found, Problem):
                     problems.append(found)
                     continue

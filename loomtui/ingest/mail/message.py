@@ -35,12 +35,12 @@ def is_discarded(maildir_name: str) -> bool:
     return re.search(r"[:;!]2,[A-Z]*[DT]", maildir_name) is not None
 
 
-def read_mail(data: bytes, document: Document, *, sent: bool = False, received: datetime | None = None) -> Found:
+def read_mail(data: bytes, document: Document, *, sent: bool = False, received: datetime | str | None = None) -> Found:
     """`sent` says that the mail lay in the user's own sent folder, which alone makes it the user's word."""
     return _entries(parse_mail(data), document, sent, received)
 
 
-def _entries(message: Message, document: Document, sent: bool, received: datetime | None) -> Found:
+def _entries(message: Message, document: Document, sent: bool, received: datetime | str | None) -> Found:
     headers = Headers(message)
     if not any(name in headers for name in ("from", "to", "subject", "date", "message-id", "content-type")):
         raise Unreadable("is not a mail: it has no mail headers")
@@ -49,7 +49,8 @@ def _entries(message: Message, document: Document, sent: bool, received: datetim
     body = split_body("\n\n".join(parts.texts), subject)
     names = tuple(dict.fromkeys(name for name, _ in parts.files))
     mail = replace(headers.mail(), sent=sent, quoted=body.quoted, attachments=names)
-    time = headers.time(Dates(document.zone), document.now) or received
+    dates = Dates(document.zone)
+    time = headers.time(dates, document.now) or dates.maybe(received)
     id = mail.message_id or hashlib.sha256(ascii((mail.sender, subject, time, parts.texts)).encode()).hexdigest()[:16]
     entry = Entry(
         text=body.own or subject or (f"Attached: {', '.join(names)}" if names else "(no text)"),

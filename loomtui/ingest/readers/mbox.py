@@ -8,7 +8,6 @@ from functools import partial
 
 from loomtui.domain.records import Entry
 from loomtui.ingest import limits
-from loomtui.ingest.dates import Dates
 from loomtui.ingest.decoding import wide_encoding
 from loomtui.ingest.document import Document
 from loomtui.ingest.formats import Found
@@ -36,12 +35,8 @@ def read(document: Document) -> Found:
         if _DELETED.match(data):
             continue
         delivered = _DELIVERED.search(separator)
-        reader = partial(
-            read_mail,
-            data,
-            sent=sent or bool(_GMAIL_SENT.match(data)),
-            received=Dates(document.zone).maybe(delivered and delivered[0]),
-        )
+        own = sent or bool(_GMAIL_SENT.match(data))
+        reader = partial(read_mail, data, sent=own, received=delivered[0] if delivered else None)
         for found in read_document(document, reader):
             if not isinstance(found, Entry):
                 yield replace(found, reason=f"message {number}: {found.reason}")
