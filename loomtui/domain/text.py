@@ -35,3 +35,8 @@ def folded(text: str) -> str:
 
 def count(number: int, noun: str, plural: str | None = None) -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def holds_words(text: str, words: str) -> bool:
+    """Whether folded `words` are in folded `text`, and not just as part of a longer word or number."""
+    return words in text and re.search(rf"(?<![a-z0-9]){re.escape(words)}(?![a-z0-9])", text) is not None

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from loomtui.domain.claims import Quote
-from loomtui.domain.records import Entry, Layer, Voice
-from loomtui.domain.text import folded, storable
+from loomtui.domain.records import Entry, Layer, Record, Voice
+from loomtui.domain.text import folded, holds_words, storable
 from loomtui.memory import standing
 from loomtui.store import claims, index, records, sources
 from loomtui.store.db import Db
@@ -92,8 +92,8 @@ class Reading:
             if self._repeats[content] > 1:
                 fingerprint = db.keyed_hash(content, self._repeats[content])
         copies = [copy for copy in records.copies(db, fingerprint) if anywhere or copy.source == self.source]
-        if copies:
-            return self._meet_again(db, number, entry, copies[0])
+        if copy := next((copy for copy in copies if not self._says_it_anew(db, entry, copy)), None):
+            return self._meet_again(db, number, entry, copy)
 
         id = records.insert(db, number, fingerprint, entry)
         replaced = self._replace_versions(db, number, entry, id)
@@ -103,7 +103,21 @@ class Reading:
             self._new_passages.append(id)
         return id
 
+    def _says_it_anew(self, db: Db, entry: Entry, copy: records.Copy) -> bool:
+        """Claims are drawn only from new records. So a note that becomes the user's own word is a new record, and
+        so is one that goes back to what it had itself superseded."""
+        if entry.layer is Layer.KNOWLEDGE and entry.voice.rank > copy.voice.rank:
+            return True
+        if not copy.retired or copy.source != self.source:
+            return False
+        successors = claims.many(db, filter(None, (claim.superseded_by for claim in claims.quoting(db, [copy.id]))))
+        origins = records.many(db, (quote.record for claim in successors.values() for quote in claim.sources))
+        return any(origin.source == self.source for origin in origins.values())
+
     def _meet_again(self, db: Db, number: int, entry: Entry, copy: records.Copy) -> str | None:
+        if copy.retired and copy.source == self.source:
+            for claim in claims.quoting(db, [copy.id]):
+                standing.borne_out(db, claim)
         if entry.layer is Layer.KNOWLEDGE:
             self._present.add(copy.id)
             moved = records.relabel(db, copy.id, entry)
@@ -154,17 +168,25 @@ def _withdraw(db: Db, old: list[str], new: list[str], *, keep: bool) -> None:
         return
     gone, quoted = set(old), set()
     affected = claims.quoting(db, old)
-    texts = {id: folded(record.text) for id, record in records.many(db, new if affected else []).items()}
+    before = records.many(db, gone & {quote.record for claim in affected for quote in claim.sources})
+    after = [(record, folded(record.text)) for record in records.many(db, new if affected else []).values()]
     for claim in affected:
         for quote in (quote for quote in claim.sources if quote.record in gone):
-            if home := next((id for id, text in texts.items() if folded(quote.quote) in text), None):
+            words, occasion = folded(quote.quote), _occasion(before[quote.record])
+            homes = (record.id for record, text in after if holds_words(text, words) and _occasion(record) == occasion)
+            if home := next(homes, None):
                 claims.drop_quote(db, claim.id, quote.record)
                 claims.add_quotes(db, claim.id, [Quote(home, quote.quote)])
             else:
                 quoted.add(quote.record)
-                standing.mark_for_review(db, claim, f"its source {quote.record} no longer says this", quote.record)
+                standing.lose_source(db, claim, quote.record)
     records.set_retired(db, [id for id in old if keep or id in quoted], True)
     records.delete(db, [id for id in old if not keep and id not in quoted])
+
+
+def _occasion(record: Record) -> object:
+    """An event's claim quotes only its title, which a moved event still has."""
+    return record.event and (record.event.start, record.event.location, record.event.cancelled)
 
 
 def _cleaned(entry: Entry) -> Entry:

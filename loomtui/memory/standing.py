@@ -6,6 +6,8 @@ from loomtui.domain.text import folded
 from loomtui.store import claims
 from loomtui.store.db import Db
 
+_UNSAID = "no longer says this"
+
 
 def settle(db: Db, topic: str) -> None:
     now = db.now
@@ -19,6 +21,7 @@ def settle(db: Db, topic: str) -> None:
         if new.status is not claim.status or set(new.rivals) - set(claim.rivals):
             claims.log(db, id, new.status, new.superseded_by or next(reversed(new.rivals), None))
         if new.status in FALLEN and claim.status not in FALLEN:
+            claims.update(db, id, review_reason=None)
             _pass_on(db, claim, new.status, members.get(new.superseded_by or ""))
     claims.set_steady(db, topic, *topics.steady_between(members.values(), now))
 
@@ -51,3 +54,17 @@ def mark_for_review(db: Db, claim: Claim, reason: str, cause: str | None, *, eve
     if claim.review_reason != reason and (even_if_ended or claim.status in CURRENT | {Status.PROPOSED}):
         claims.update(db, claim.id, review_reason=reason)
         claims.log(db, claim.id, Change.REVIEW, cause)
+
+
+def lose_source(db: Db, claim: Claim, record: str) -> None:
+    mark_for_review(db, claim, f"its source {record} {_UNSAID}", record)
+
+
+def lost_source(claim: Claim) -> bool:
+    return (claim.review_reason or "").endswith(_UNSAID)
+
+
+def borne_out(db: Db, claim: Claim) -> None:
+    """A source says it again."""
+    if lost_source(claim):
+        claims.update(db, claim.id, review_reason=None)

@@ -14,11 +14,15 @@ from loomtui.store.db import Db
 
 MAX_LENGTH = 10_000
 STATEMENTS = "remember"  # the source of records that hold a statement made directly
+_ENDED = FALLEN | {Status.DONE}
 _USUAL_BASIS = {Voice.USER: Basis.BELIEF, Voice.OUTSIDE: Basis.FACT, Voice.INFERENCE: Basis.INFERENCE}
 
 
-def state(db: Db, statement: Statement) -> Claim:
-    """Returns the new claim, or the one that already says this. Raises before it writes anything."""
+def state(db: Db, statement: Statement, *, anew: bool = False) -> Claim:
+    """Returns the new claim, or the one that already says this. Raises before it writes anything.
+
+    Reading a source again revives nothing, unless the source says it `anew`.
+    """
     standing.catch_up(db)
     # Only the user's direct word is a ruling. What was extracted from the user's words is not.
     ruling = statement.voice is Voice.USER and not statement.sources
@@ -34,9 +38,10 @@ def state(db: Db, statement: Statement) -> Claim:
 
     same = [claim for claim in claims.saying(db, statement.text) if topic in (None, claim.topic)]
     quoted = {quote.record for quote in statement.sources}
-    if seen := next((claim for claim in same if quoted and quoted <= {q.record for q in claim.sources}), None):
-        return seen  # Reading a source again revives nothing.
-    twin = next((claim for claim in same if claim.status not in FALLEN | {Status.DONE}), None)
+    seen = next((claim for claim in same if quoted and quoted <= {q.record for q in claim.sources}), None)
+    if seen and not anew and (seen.status in _ENDED or seen.voice.rank >= statement.voice.rank):
+        return seen
+    twin = next((claim for claim in same if claim.status not in _ENDED), None)
     basis = _basis(statement, twin, ruling=ruling)
     statement = replace(statement, sources=statement.sources or (_as_record(db, statement),))
 
@@ -128,6 +133,8 @@ def _restate(db: Db, twin: Claim, statement: Statement, start: datetime) -> str:
     if statement.voice is twin.voice:
         latest = max(start, twin.restated or twin.valid_from)
         claims.update(db, twin.id, valid_from=min(start, twin.valid_from), restated=latest)
+    if statement.voice.rank >= twin.voice.rank:
+        standing.borne_out(db, twin)
     claims.log(db, twin.id, Change.RESTATED, statement.sources[0].record)
     return twin.id
 

@@ -28,6 +28,7 @@ class Copy(NamedTuple):
     id: str
     source: str
     retired: bool
+    voice: Voice
 
 
 def _record(db: Db, row: Row) -> Record:
@@ -129,10 +130,11 @@ def set_details(db: Db, id: str, entry: Entry) -> None:
 
 def copies(db: Db, fingerprint: bytes) -> list[Copy]:
     rows = db.stream(
-        "SELECT r.id, s.name, r.retired FROM records r JOIN sources s ON s.id = r.source WHERE r.fingerprint = ?",
+        "SELECT r.id, s.name, r.retired, r.voice FROM records r JOIN sources s ON s.id = r.source "
+        "WHERE r.fingerprint = ? ORDER BY r.id DESC",
         fingerprint,
     )
-    return [Copy(IdKind.RECORD.of(row[0]), row[1], bool(row[2])) for row in rows]
+    return [Copy(IdKind.RECORD.of(row[0]), row[1], bool(row[2]), Voice(row[3])) for row in rows]
 
 
 def versions(db: Db, source: int, entry: Entry, *, retired: bool = False) -> list[str]:

@@ -86,3 +86,64 @@ async def test_an_event_is_a_claim_that_moves_with_it_and_expires(loom):
     assert await sync(moved) == await sync(replace(first, sequence=1)) == ["Board meeting on Thu 12 Mar 2026 09:00"]
     loom.settings.clock.set(at(loom, "2026-03-13"))
     assert await loom.memory.claims.state() == []
+
+
+def holding(claims):
+    return [(claim.text, claim.needs_review) for claim in claims if claim.current]
+
+
+@pytest.mark.parametrize(
+    "versions",
+    [["10", "12", "10"], ["10 12 10"], ["10 12", "10 12 10"], ["10", "100", "10"], ["10", "", "10"]],
+    ids=str,
+)
+async def test_a_note_that_goes_back_to_a_value_makes_it_hold_again(read, loom, versions):
+    for version in versions:
+        lines = [f"Decision (price/seat): {value}" for value in version.split()]
+        claims = await read("\n".join([*lines, "Prices for spring."]))
+    assert holding(claims) == [("10", False)]
+    assert not any(claim.needs_review for claim in claims)
+    assert len(await read("\n".join([*lines, "Prices for summer."]))) == len(claims)
+
+
+async def test_a_note_that_comes_back_revives_nothing(read, loom):
+    note = "Decision (price/seat): Ten\n\nDecision: Use Postgres\n"
+    await loom.memory.claims.revoke((await read(note))[1].id)
+    await read("Decision (price/seat): Twelve", name="later.md")
+    await read("")
+    assert holding(await read(note)) == [("Twelve", False)]
+
+
+async def test_any_aside_is_read_and_one_with_a_slash_is_a_topic(read):
+    claims = await read(
+        "Decision (office): Move\nDecision (büro/größe): 80 m²\nTODO (3/4): Call\nRisk（发布/日期）：太晚"
+    )
+    assert [claim.about for claim in claims] == [None, "büro/größe", None, "发布/日期"]
+
+
+async def test_a_task_follows_its_box(read):
+    assert holding(await read("- [x] Call Dana\n- [ ] Call Dana\n- [x] Call Dana\n")) == [("Call Dana", False)]
+    assert holding(await read("- [x] Call Dana\n")) == []
+    assert holding(await read("- [ ] Call Dana\n")) == [("Call Dana", False)]
+
+
+async def test_another_deadline_replaces_the_task(read):
+    for day in ("2026-03-09", "2026-03-12", "2026-03-09"):
+        assert holding(await read(f"- [ ] Call Dana by {day}\n")) == [(f"Call Dana by {day}", False)]
+
+
+async def test_notes_that_were_read_before_can_become_my_word(read):
+    assert [claim.status for claim in await read("Decision: Use Postgres", mine=False)] == ["proposed"]
+    assert holding(await read("Decision: Use Postgres")) == [("Use Postgres", False)]
+    assert len(await read("Decision: Use Postgres", mine=False)) == 2
+
+
+async def test_an_event_that_moves_back_holds_on_its_first_date(loom):
+    for day in (10, 12, 10):
+        event = Event("e", at(loom, f"2026-03-{day}T14:00"), at(loom, f"2026-03-{day}T15:00"))
+        entry = Entry(text=f"Board meeting on {day}", title="Board meeting", kind="event", source_id="e", event=event)
+        await loom.memory.intake.add("cal", [entry])
+        await loom.memory.curation.run()
+        (claim,) = await loom.memory.claims.state()
+        assert (f" {day} Mar" in claim.text, claim.needs_review) == (True, False)
+        assert [hit.outdated for hit in await loom.memory.recall.search("board", layers=["raw"])] == [False]

@@ -2,6 +2,7 @@
 
 import re
 from datetime import datetime, time
+from itertools import islice
 
 from loomtui.domain.errors import BadInput
 from loomtui.domain.records import Record
@@ -10,6 +11,7 @@ from loomtui.domain.times import parse_time
 END_OF_DAY = time(23, 59)
 _YEAR = re.compile(r"(?<!\d)(19|20)\d\d(?!\d)")
 _HALF_YEAR_DAYS = 183
+_DUE = re.compile(r"(?:📅|\bdue(?: by| on)?:{0,2}|\bby) ?\(?(\w[\w :./-]{1,30})", re.IGNORECASE)
 
 
 def resolve(words: str, record: Record, hour: time = time()) -> datetime | None:
@@ -24,3 +26,19 @@ def resolve(words: str, record: Record, hour: time = time()) -> datetime | None:
     except (BadInput, ValueError):
         return None
     return found
+
+
+def deadline(text: str, record: Record) -> datetime | None:
+    """The date after `by`, `due` or `📅`."""
+    for match in islice(_DUE.finditer(text), 3):
+        words = match[1].rstrip(". ").split()
+        for length in range(len(words), 0, -1):
+            if due := resolve(" ".join(words[:length]), record, END_OF_DAY):
+                return due
+    return None
+
+
+def before_deadline(text: str, record: Record) -> str:
+    """`text` up to where it names one."""
+    dated = (match.start() for match in islice(_DUE.finditer(text), 3) if deadline(match[0], record))
+    return text[: next(dated, None)].rstrip(" ,(")

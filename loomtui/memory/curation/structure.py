@@ -9,13 +9,15 @@ from datetime import datetime
 from itertools import islice
 from typing import Any
 
-from loomtui.domain.claims import Basis, Kind, Quote, Statement, Status
+from loomtui.domain.claims import Basis, Claim, Kind, Quote, Statement, Status
 from loomtui.domain.errors import BadInput, Refused
 from loomtui.domain.records import Event, Layer, Record, Voice
 from loomtui.domain.text import folded, one_line
+from loomtui.domain.topics import topic_of
 from loomtui.ingest.front_matter import plain
-from loomtui.memory import rulings, stating
-from loomtui.memory.curation.dates import END_OF_DAY, resolve
+from loomtui.memory import stating
+from loomtui.memory.curation.checkboxes import BULLET, Box, Checkboxes
+from loomtui.memory.curation.dates import END_OF_DAY, deadline, resolve
 from loomtui.store import claims, curation, records
 from loomtui.store.db import Db
 
@@ -26,44 +28,51 @@ _NOTE_TYPES = _MARKERS | {"project": Kind.PROJECT, "person": Kind.PERSON}
 _CLOSED = {"done", "complete", "completed", "cancelled", "canceled", "rejected", "superseded", "archived"}
 _MOST_PER_RECORD = 200
 
-_BULLET = r"(?:[-*+]|\d{1,3}[.)])[ \t]{1,4}"
 _MARKED = re.compile(
-    rf"[ \t]{{0,12}}(?:{_BULLET}|#{{2,6}} )?[*_]{{0,2}}(?P<marker>{'|'.join(_MARKERS)})[*_]{{0,2}}"
-    r" ?(?:[(\[](?P<about>[\w -]{1,60}/[\w /-]{1,100})[)\]])?[*_]{0,2}[:：][*_]{0,2}[ \t]{0,4}(?P<text>\S.*)",
-    re.IGNORECASE | re.ASCII,
+    rf"[ \t]{{0,12}}(?:{BULLET}|#{{2,6}} )?[*_]{{0,2}}(?P<marker>(?a:{'|'.join(_MARKERS)}))[*_]{{0,2}}"
+    r" ?(?:[(\[（](?P<aside>[^()\[\]（）]{1,160})[)\]）])?[*_]{0,2}[:：][*_]{0,2}[ \t]{0,4}(?P<text>\S.*)",
+    re.IGNORECASE,
 )
-_CHECKBOX = re.compile(rf"[ \t]{{0,24}}{_BULLET}\[(?P<mark>[ xX])\][ \t]{{1,4}}(?P<text>\S.*)")
-_HINT = re.compile(rf"\[[ x]\]|(?:{'|'.join(_MARKERS)})[*_ ]{{0,3}}[:：(\[]")
-_DUE = re.compile(r"(?:📅|\bdue(?: by| on)?:{0,2}|\bby) ?\(?(\w[\w :./-]{1,30})", re.IGNORECASE)
-_DONE_ON = re.compile(r" ?✅ ?\d{4}-\d\d-\d\d")
+_TOPIC = re.compile(r"(?![\d /]+$).+/.+")  # Not a date such as 3/4.
+_HINT = re.compile(rf"\[[ x]\]|(?:{'|'.join(_MARKERS)})[*_ ]{{0,3}}[:：(（\[]")
 
 
 def read_arrivals(db: Db, limit: int) -> int:
     """Returns how many statements the next new records held."""
     arrivals = curation.take_arrivals(db, limit)
     likely = [id for id, text, has_fields in arrivals if has_fields or _HINT.search(text.lower())]
-    stated = 0
+    stated, boxes = 0, Checkboxes(db)
     for record in sorted(records.many(db, likely).values(), key=lambda record: int(record.id[1:])):
-        found = _of_event(db, record, record.event) if record.event else _of_text(db, record)
-        for statement in islice(found, _MOST_PER_RECORD):
+        found = _of_event(db, record, record.event) if record.event else _of_text(boxes, record)
+        statements = list(islice(found, _MOST_PER_RECORD))
+        last_words = {topic_of(statement.about): statement for statement in statements if statement.about}
+        for statement in statements:
             with suppress(BadInput, Refused):  # too long to be a claim, or forgotten
-                stating.state(db, statement)
+                claim = stating.state(db, statement)
+                if last_words.get(claim.topic) is statement and _superseded_within(db, claim, record):
+                    stating.state(db, statement, anew=True)
                 stated += 1
     return stated
 
 
-def _of_text(db: Db, record: Record) -> Iterator[Statement]:
+def _superseded_within(db: Db, claim: Claim, record: Record) -> bool:
+    """As when a note goes from one value to another, and then back."""
+    successor = claims.get(db, claim.superseded_by) if claim.superseded_by else None
+    return successor is not None and any(quote.record == record.id for quote in successor.sources)
+
+
+def _of_text(boxes: Checkboxes, record: Record) -> Iterator[Statement]:
     if isinstance(properties := record.meta.get("front_matter"), dict):
         yield from _of_front_matter(record, {str(key).lower(): value for key, value in properties.items()})
     for line in _prose_lines(record.text):
-        if box := _CHECKBOX.match(line):
-            text = _DONE_ON.sub("", box["text"]).strip()
-            if box["mark"] == " ":
-                yield _statement(record, "task", text)
+        if box := Box.read(line):
+            if box.ticked:
+                boxes.tick_off(record, box)
             else:
-                _tick_off(db, record, text)
+                yield replace(_statement(record, "task", box.text), replaces=boxes.rescheduled(record, box))
         elif marked := _MARKED.match(line):
-            yield _statement(record, marked["marker"].lower(), marked["text"].strip(" \t*_"), marked["about"])
+            about = marked["aside"] if _TOPIC.match(marked["aside"] or "") else None
+            yield _statement(record, marked["marker"].lower(), marked["text"].strip(" \t*_"), about)
 
 
 def _prose_lines(text: str) -> Iterator[str]:
@@ -86,28 +95,11 @@ def _statement(record: Record, marker: str, text: str, about: str | None = None)
         kind=kind,
         basis=Basis.HYPOTHESIS if marker == "hypothesis" else None,
         about=about,
-        due=_due(text, record) if to_do else None,
+        due=deadline(text, record) if to_do else None,
         sources=(Quote(record.id, text),),
         # Nobody can put a task on the user's list by writing it in a message.
         tentative=to_do and record.layer is Layer.RAW and record.voice is not Voice.USER,
     )
-
-
-def _due(text: str, record: Record) -> datetime | None:
-    for match in islice(_DUE.finditer(text), 3):
-        words = match[1].rstrip(". ").split()
-        for length in range(len(words), 0, -1):
-            if due := resolve(" ".join(words[:length]), record, END_OF_DAY):
-                return due
-    return None
-
-
-def _tick_off(db: Db, record: Record, text: str) -> None:
-    """A ticked box finishes the task that came from the same file. By itself it is history, and makes no claim."""
-    for claim in claims.saying(db, text):
-        origins = records.many(db, (quote.record for quote in claim.sources)).values()
-        if claim.kind == Kind.TASK and claim.current and any(origin.source == record.source for origin in origins):
-            rulings.finish(db, claim.id)
 
 
 def _of_front_matter(record: Record, properties: dict[str, Any]) -> Iterator[Statement]:

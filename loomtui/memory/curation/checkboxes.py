@@ -1,0 +1,71 @@
+"""Keeps a task in step with the checkbox that it came from."""
+
+import re
+from functools import cached_property
+from typing import NamedTuple
+
+from loomtui.domain.claims import Kind, Quote
+from loomtui.domain.records import Record
+from loomtui.domain.text import folded
+from loomtui.memory import rulings, standing
+from loomtui.memory.curation.dates import before_deadline
+from loomtui.store import claims, records, watching
+from loomtui.store.db import Db
+
+BULLET = r"(?:[-*+]|\d{1,3}[.)])[ \t]{1,4}"
+_CHECKBOX = re.compile(rf"[ \t]{{0,24}}{BULLET}(?P<whole>\[(?P<mark>[ xX])\][ \t]{{1,4}}(?P<text>\S.*))")
+_DONE_ON = re.compile(r" ?✅ ?\d{4}-\d\d-\d\d")
+
+
+class Box(NamedTuple):
+    text: str
+    ticked: bool
+    written: str
+
+    @classmethod
+    def read(cls, line: str) -> "Box | None":
+        found = _CHECKBOX.match(line)
+        return found and cls(_DONE_ON.sub("", found["text"]).strip(), found["mark"] != " ", found["whole"])
+
+
+class Checkboxes:
+    """For use inside one write."""
+
+    def __init__(self, db: Db) -> None:
+        self._db = db
+
+    def tick_off(self, record: Record, box: Box) -> None:
+        """Finishes the task that came from the same file. By itself a ticked box is history, and makes no claim."""
+        db = self._db
+        for claim in claims.saying(db, box.text):
+            if claim.kind != Kind.TASK or not claim.current:
+                continue
+            cited = records.many(db, (quote.record for quote in claim.sources)).values()
+            origins = [origin for origin in cited if origin.source == record.source]
+            if origins and not any(_has_open(origin, box.text) for origin in origins):
+                rulings.finish(db, claim.id)
+                # With the tick in its quote, clearing the box again makes a new task.
+                for origin in origins:
+                    claims.drop_quote(db, claim.id, origin.id)
+                claims.add_quotes(db, claim.id, [Quote(record.id, box.written)])
+
+    def rescheduled(self, record: Record, box: Box) -> str | None:
+        """The task that this file had before, with only another deadline."""
+        if not self._orphans:
+            return None
+        return self._orphans.pop((record.source, folded(before_deadline(box.text, record))), None)
+
+    @cached_property
+    def _orphans(self) -> dict[tuple[str, str], str]:
+        """The tasks whose line has left its file, by that file and their words."""
+        tasks = [claim for claim in watching.to_review(self._db) if claim.kind == Kind.TASK]
+        return {
+            (origin.source, folded(before_deadline(task.text, origin))): task.id
+            for task in filter(standing.lost_source, tasks)
+            for origin in records.many(self._db, (quote.record for quote in task.sources)).values()
+        }
+
+
+def _has_open(record: Record, text: str) -> bool:
+    boxes = filter(None, map(Box.read, record.text.splitlines()))
+    return not record.retired and any(not box.ticked and folded(box.text) == folded(text) for box in boxes)
