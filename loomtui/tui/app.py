@@ -1,5 +1,6 @@
 """The Textual app: themes, keys, the loop in the background, and leaving cleanly."""
 
+import asyncio
 from contextlib import suppress
 from typing import Any
 
@@ -21,6 +22,7 @@ from loomtui.domain.progress import Progress
 from loomtui.domain.text import inert, one_line
 from loomtui.loom import Loom
 from loomtui.tui.compositor import Shown
+from loomtui.tui.keymap import keymap_of, mistakes_in
 from loomtui.tui.main_screen import MainScreen
 from loomtui.tui.status import WorkLine
 from loomtui.tui.themes import THEMES, VARIABLES
@@ -68,6 +70,7 @@ class LoomApp(App[None]):
         self._badge = badge
         self._shown = Shown()
         self._run_loop = run_loop
+        self._checked_keys: dict[str, str] = {}
         self.key_queue = KeyQueue(self, super().on_event)
         # Textual's greys turn the terminal's default colours into black on black.
         self._filters = [NoColor() if isinstance(one, Monochrome) else one for one in self._filters]
@@ -121,10 +124,18 @@ class LoomApp(App[None]):
 
     def on_settings_changed(self) -> None:
         config = self.loom.settings.config
-        self.set_keymap(config.keys)
+        self.set_keymap(keymap_of(config.keys))
+        if config.keys != self._checked_keys:
+            self._checked_keys = config.keys
+            attempt(self.main, self._check_keys(config.keys), only="keys")
         self._apply_theme()
         if config.app.theme not in self.available_themes:
             self.notify(f"There is no theme called {config.app.theme}. Pick one in the settings.", severity="warning")
+
+    async def _check_keys(self, keys: dict[str, str]) -> None:
+        await self.main.chat.ready.wait()
+        if mistakes := await asyncio.to_thread(mistakes_in, keys):
+            self.notify("\n".join(mistakes), title="[keys] in config.toml", severity="warning", timeout=20)
 
     def _apply_theme(self) -> None:
         name = self.loom.settings.config.app.theme

@@ -9,7 +9,6 @@ from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.reactive import Reactive
-from textual.screen import Screen
 from textual.style import Style
 from textual.widget import Widget
 
@@ -22,6 +21,7 @@ from loomtui.tui.places import PLACES
 from loomtui.tui.status import StatusLine, WorkLine
 from loomtui.tui.widgets.hints import Hints
 from loomtui.tui.widgets.pane import Pane
+from loomtui.tui.widgets.remapping import RemappingScreen
 from loomtui.tui.widgets.work import attempt, show_progress
 
 WIDE = 120
@@ -37,7 +37,7 @@ class _Frame(Pane):
         super().__init__(loom)
 
 
-class MainScreen(Screen[None]):
+class MainScreen(RemappingScreen[None]):
     DEFAULT_CSS = """
     MainScreen #panes { height: 1fr; }
     MainScreen #panes > * { width: 1fr; }

@@ -15,7 +15,7 @@ from loomtui.runtime.cards import evidence, filing, rulings, upkeep
 from loomtui.runtime.cards.watchers.table import WATCHERS
 from loomtui.runtime.cards.watchers.watcher import Scope
 from loomtui.runtime.gate import Decision
-from loomtui.store import cards, claims, intents, records, versions, watching
+from loomtui.store import cards, claims, intents, records, unsaved, versions, watching
 from loomtui.store.db import Db, to_json
 
 if TYPE_CHECKING:
@@ -114,6 +114,14 @@ class Cards:
         await self._store.write(rulings.edit, id, text, channel)
         return await self._store.read(cards.get, id)
 
+    async def keep_unsaved(self, card: Card, text: str | None) -> None:
+        """An edit under way, which is no ruling and which Approve never sends. `None` drops it."""
+        await self._store.jot(unsaved.put, card.id, text, card.evidence)
+
+    async def unsaved(self) -> dict[str, str]:
+        """Those edits, by card. One whose card is no longer open is dropped."""
+        return await self._store.jot(_still_unsaved) if await self._store.read(unsaved.every) else {}
+
     async def later(self, id: str, until: datetime, *, channel: str = "script") -> Card:
         await self.refresh()
         await self._store.write(rulings.later, id, until, channel)
@@ -209,6 +217,13 @@ def _catch_up(db: Db, scope: Scope) -> list[Proposal]:
 def _everything(db: Db) -> list[Card]:
     first = {card.id: card for card in upkeep.waiting(db)}
     return [*first.values(), *(card for card in cards.having(db, CardStatus) if card.id not in first)]
+
+
+def _still_unsaved(db: Db) -> dict[str, str]:
+    for id in unsaved.every(db):
+        if not ((card := cards.find(db, id)) and card.open):
+            unsaved.put(db, id, None)
+    return unsaved.every(db)
 
 
 def _looked_at(db: Db, shown: Card) -> None:

@@ -17,7 +17,7 @@ from loomtui.memory.rulings import restate
 from loomtui.runtime.actions.claims import take_back
 from loomtui.runtime.cards.filing import grounds
 from loomtui.runtime.gate import Decision, Gate
-from loomtui.store import audit, cards, claims, goals, intents, records, versions
+from loomtui.store import audit, cards, claims, goals, intents, records, unsaved, versions
 from loomtui.store.db import Db, from_json
 
 MAX_DRAFT = 100_000
@@ -71,6 +71,7 @@ def edit(db: Db, id: str, text: str, channel: str) -> None:
         raise BadInput("A draft cannot be empty. To drop it, skip the card.")
     if len(text) > MAX_DRAFT:
         raise BadInput(f"A draft holds at most {MAX_DRAFT:,} characters.")
+    unsaved.put(db, id, None)
     if text != card.draft:
         versions.add(db, id, text, USER, card.evidence)
         _record(db, card, "edit", channel, Before(card.status, card.until))

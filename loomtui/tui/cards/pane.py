@@ -2,13 +2,14 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Coroutine
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from textual.binding import Binding
 
 from loomtui.domain.authority import will
-from loomtui.domain.cards import Card
+from loomtui.domain.cards import Card, Mute
 from loomtui.domain.errors import LoomError
 from loomtui.domain.ids import IdKind
 from loomtui.domain.text import count, inert, one_line
@@ -23,6 +24,7 @@ from loomtui.tui.widgets.keys import key_for
 from loomtui.tui.widgets.work import attempt
 
 _APP = "app"
+_KEEP_SECONDS = 0.2
 _ON_OPEN_CARDS = {"approve", "later", "skip", "reason", "mark"}
 
 
@@ -31,7 +33,7 @@ class CardsPane(Board):
         Binding("a", "approve", "Approve", id="cards.approve"),
         Binding("c", "choose", "Choose", tooltip="The next of this card's choices", id="cards.choose"),
         Binding("e", "edit", "Edit", tooltip="Edit the draft", id="cards.edit"),
-        Binding("e", "no_draft", show=False),
+        Binding("e", "no_draft", show=False, id="cards.edit"),
         Binding("l", "later", "Later", id="cards.later"),
         Binding("s", "skip", "Skip", id="cards.skip"),
         Binding("u", "undo", "Undo", tooltip="Undo the last ruling; in the history, this card's", id="cards.undo"),
@@ -53,10 +55,15 @@ class CardsPane(Board):
         super().__init__(loom)
         self._in_order = asyncio.Lock()
         self._unstored: set[asyncio.Task[None]] = set()
-        self._ruled: list[list[str]] = []  # each keystroke's cards, for undo
+        self._ruled: list[list[str] | Mute] = []  # each keystroke's cards or mute, for undo
         self._editing: Card | None = None
         self._unsaved: dict[str, str] = {}
         self._edited: dict[str, str] = {}  # a card's digest before the user's edit -> after it
+
+    async def reload(self, *, at: str | None = None) -> None:
+        if not self._loaded:
+            self._unsaved = await self.loom.cards.unsaved()
+        await super().reload(at=at)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         card = self.card
@@ -171,11 +178,24 @@ class CardsPane(Board):
         """A dialog, so that a reply typed right behind the key is not taken for rulings."""
         self.app.push_screen(Dialog[None]("Nothing to edit", "This card has no draft."))
 
+    def on_text_area_changed(self) -> None:
+        async def keep_soon() -> None:
+            await asyncio.sleep(_KEEP_SECONDS)
+            if self._editing:
+                self._queue(self._keep(self._editing, self.editor.text))
+
+        attempt(self, keep_soon(), only="keep")
+
+    async def _keep(self, card: Card, text: str) -> None:
+        await self.loom.cards.keep_unsaved(card, None if text == inert(card.draft or "") else text)
+
     def on_draft_editor_finished(self, event: DraftEditor.Finished) -> None:
         event.stop()
         card, self._editing = self._editing, None
         self.remove_class("-editing")
         self.enter()
+        if card:
+            self._queue(self._keep(card, event.text))
         if card and event.text != card.draft:
             if event.save:
                 self._queue(self._save(card, event.text))
@@ -208,6 +228,9 @@ class CardsPane(Board):
 
     async def on_unmount(self) -> None:
         await asyncio.gather(*self._unstored, return_exceptions=True)
+        if self._editing:
+            with suppress(LoomError):
+                await self._keep(self._editing, self.editor.text)
 
     def _approve(self, cards: list[Card]) -> None:
         if unsaved := next((card for card in cards if card.id in self._unsaved), None):
@@ -258,17 +281,20 @@ class CardsPane(Board):
         card = await self.loom.cards.settled(card.id)
         if receipt := card.receipt:
             words = f"{receipt.outcome.capitalize()}: {receipt.detail}"
-            if self._ruled and card.id in self._ruled[-1]:
+            if self._ruled and isinstance(last := self._ruled[-1], list) and card.id in last:
                 self.say(words, STANDINGS[receipt.outcome])
             if receipt.outcome != "verified":
                 self.notify(f"{words} {receipt.recovery or ''}", title=card.title, severity="error", timeout=15)
 
     async def _undo(self, ids: list[str] | None) -> None:
-        ids = ids or (self._ruled[-1] if self._ruled else None)
-        if ids is None:
+        last = ids or (self._ruled[-1] if self._ruled else None)
+        if isinstance(last, Mute):
+            await self._set_mute(last.field, last.value, on=False)
+            return
+        if (ids := last) is None:
             self.say(f"Nothing to undo here. Earlier rulings are in the history ({key_for(self, 'cards.history')}).")
             return
-        latest = next((batch for batch in reversed(self._ruled) if ids[0] in batch), [])
+        latest = next((batch for batch in reversed(self._ruled) if isinstance(batch, list) and ids[0] in batch), [])
         undone = []
         for id in list(ids):
             if id in latest:
@@ -307,8 +333,14 @@ class CardsPane(Board):
 
     async def _set_mute(self, field: str, value: str, *, on: bool) -> None:
         authority = self.loom.runtime.authority
+        self._ruled = [
+            one for one in self._ruled if not (isinstance(one, Mute) and (one.field, one.value) == (field, value))
+        ]
         await (authority.mute if on else authority.unmute)(field, value, channel=_APP)
-        self.say(f"Muted {value}. The muted tab lifts it." if on else f"{value} is no longer muted.")
+        if on:
+            self._ruled.append(Mute(field, value, self.loom.settings.clock.now()))
+        undo = f"{key_for(self, 'cards.undo')} undoes it, and so does the muted tab."
+        self.say(f"Muted {value}. {undo}" if on else f"{value} is no longer muted.")
         await self.reload(at="")
 
 

@@ -110,6 +110,11 @@ class MessageView(VerticalGroup):
             words = count(details.reasoning.count(" ") + 1, "word")
             yield Content.styled(f"▸ reasoning, {words} ({key_for(self, 'chat.reasoning')} unfolds)", "dim")
         yield from map(_tool_line, details.tools)
+        if not message.model:  # It arrives whole and is shown from its top, where a model's is followed to its end.
+            yield from self._warnings()
+
+    def _warnings(self) -> Iterator[Content]:
+        return (shown(f"! {warning}", "$warning") for warning in self.message.details.warnings)
 
     def _card_lines(self) -> Iterator[Content]:
         if (card := self.card) is None:
@@ -130,7 +135,7 @@ class MessageView(VerticalGroup):
         message, details = self.message, self.message.details
         if message.model:  # A recall-only reply names its sources in its text.
             yield from (Content.assemble(_link(c.id), " ", line(c.label, "dim", None)) for c in details.citations[:12])
-        yield from (shown(f"! {warning}", "$warning") for warning in details.warnings)
+            yield from self._warnings()
         again = f"{key_for(self, 'chat.regenerate')} tries again." if message.status is not Ending.DONE else ""
         if message.status is Ending.FAILED:
             yield shown(f"✗ {details.error or 'It failed.'} {again}", "$error")

@@ -107,7 +107,8 @@ class Transcript(VerticalScroll):
         """What arrives whole and is taller than the pane is shown from its start."""
 
         def scroll() -> None:
-            if last.is_attached and last.outer_size.height >= self.size.height:
+            # A hidden pane has no height, and stays at its end.
+            if last.is_attached and last.outer_size.height >= self.size.height > 0:
                 self.release_anchor()
                 self.scroll_to(y=last.virtual_region.y, animate=False, immediate=True)
 

@@ -14,13 +14,14 @@ from textual.widgets import Input, Static
 from loomtui.domain.errors import LoomError
 from loomtui.domain.text import inert
 from loomtui.tui.widgets.hints import Hints
+from loomtui.tui.widgets.remapping import RemappingScreen
 from loomtui.tui.widgets.rows import RowList
 from loomtui.tui.widgets.text import line, shown
 
 T = TypeVar("T")
 
 
-class Dialog(ModalScreen[T | None]):
+class Dialog(ModalScreen[T | None], RemappingScreen[T | None]):
     """A titled box over the screen. Write `compose_body`."""
 
     DEFAULT_CSS = """

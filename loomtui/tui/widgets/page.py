@@ -3,14 +3,14 @@
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Vertical
-from textual.screen import Screen
 
 from loomtui.loom import Loom
 from loomtui.tui.widgets.hints import Hints
+from loomtui.tui.widgets.remapping import RemappingScreen
 from loomtui.tui.widgets.text import line
 
 
-class Page(Screen[None]):
+class Page(RemappingScreen[None]):
     """Set `TITLE` and write `compose_body`. Esc closes it; help and the palette list its bindings."""
 
     DEFAULT_CSS = """

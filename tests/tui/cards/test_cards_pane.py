@@ -4,6 +4,7 @@ from textual.events import Key
 
 from loomtui.domain.cards import Proposal
 from loomtui.domain.records import Voice
+from loomtui.store import unsaved
 from loomtui.tui.cards import triage
 from tests.support.loop import advance, mail, now, reply_card, say, tick, to_cards
 from tests.support.pilot import NARROW, running
@@ -139,3 +140,50 @@ async def test_rulings_typed_just_before_quitting_are_stored(loom):
         for _ in range(10):
             app.app.main.active.action_skip()
     assert await standings(loom) == ["skipped"] * 10
+
+
+async def test_undo_after_a_mute_lifts_the_mute_and_only_then_the_ruling_before(loom):
+    await some(loom, 2)
+    async with running(loom, NARROW) as app:
+        await to_cards(app)
+        await app.sees("Reason 0")
+        await app.press("s", "m", "1")
+        await app.sees("Muted request")
+        await app.press("u")
+        await app.sees("no longer muted", "Reason 1")
+        assert await standings(loom) == ["skipped", "waiting"]
+        await app.press("u")
+        await app.sees("Undone")
+        assert await standings(loom) == ["waiting", "waiting"]
+
+
+async def test_an_edit_under_way_outlives_the_app_and_is_no_draft_until_saved(loom):
+    card = await reply_card(loom)
+    async with running(loom) as app:
+        await to_cards(app)
+        await app.sees("save a draft to")
+        await app.press("e", *"Zq")
+    assert (await loom.cards.get(card.id)).draft == card.draft
+    async with running(loom) as app:
+        await to_cards(app)
+        await app.sees("save a draft to")
+        await app.press("a")
+        await app.sees("unsaved edit")
+        await app.press("e")
+        await app.sees("ZqThanks")
+        await app.press("ctrl+s")
+        await app.sees("Saved your draft")
+    assert await loom.cards.unsaved() == {}
+
+
+async def test_an_unsaved_edit_is_stored_as_it_is_typed_and_goes_with_forgotten_mail(loom):
+    card = await reply_card(loom)
+    async with running(loom) as app:
+        await to_cards(app)
+        await app.sees("save a draft to")
+        await app.press("e", "Z")
+        async for _ in loom.store.changes():
+            if await loom.store.read(unsaved.every):
+                break
+    await loom.memory.eraser.forget(card.evidence[0])
+    assert await loom.store.read(unsaved.every) == {}

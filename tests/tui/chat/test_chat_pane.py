@@ -2,7 +2,7 @@ from textual.events import Key
 
 from loomtui.store import messages
 from loomtui.tui.chat.transcript import PAGE
-from tests.support.chat import decide
+from tests.support.chat import decide, note, write_build
 from tests.support.pilot import NARROW, running
 
 
@@ -130,3 +130,34 @@ async def test_keys_that_arrive_in_a_burst_keep_their_order(loom):
             app.app.post_message(Key(key, key if len(key) == 1 else None))
         await app.sees("you  hi", "Recall only")
         assert chat.composer.text == "z"
+
+
+async def test_a_crashed_strategys_warning_is_in_view_beside_a_long_reply(loom):
+    for number in range(12):
+        await decide(loom, f"Launch step {number} " + "takes a good many words to tell " * 4, f"launch/{number}")
+        await note(loom, f"Launch note {number} " + "goes on and on about it " * 8)
+    write_build(loom, "1 / 0")
+    loom.settings.update({"chat.strategy": "mine"})
+    async with running(loom, NARROW) as app:
+        chat = await say(app, "What about the launch?")
+        await app.sees("Recall only")
+        await app.until(lambda: not chat.busy)
+        await app.settled()
+        assert chat.transcript.scroll_y < chat.transcript.max_scroll_y
+        assert "ZeroDivisionError" in app.text and "mine.py" in app.text
+
+
+async def test_adding_files_behind_another_pane_leaves_the_chat_at_its_end(loom, tmp_path):
+    id = (await loom.chat.current()).id
+    for depth in range(10):
+        await loom.store.write(messages.add, id, depth, ("user", "assistant")[depth % 2], f"Message {depth}.\n\nMore.")
+    (path := tmp_path / "note.md").write_text("A note.")
+    async with running(loom, NARROW) as app:
+        await app.sees("Message 9.")
+        await app.press("tab")
+        app.app.main.add_files(str(path))
+        await app.sees("1 record added")
+        await app.settled()
+        app.app.clear_notifications()
+        await app.press("1")
+        await app.sees("Message 9.", "1 record added")
