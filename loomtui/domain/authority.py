@@ -39,7 +39,7 @@ CLASSES = {
     "tool.mcp": ActionClass(Effect.OUTBOUND, "call the tool {target}"),
     "agent.delegate": ActionClass(Effect.OUTBOUND, "hand this task to the agent {target}"),
     "agent.permission": ActionClass(Effect.OUTBOUND, "let the agent {target} go ahead, once"),
-    "claim.accept": ActionClass(Effect.CORE, "make {target} your own word; any rival is superseded"),
+    "claim.accept": ActionClass(Effect.CORE, "make {target} your own word, in place of any claim against it"),
     "claim.revoke": ActionClass(Effect.CORE, "revoke {target}, and mark what rests on it for review"),
     "claim.keep": ActionClass(Effect.CORE, "leave {target} as it is, and mark it reviewed"),
     "claim.finish": ActionClass(Effect.CORE, "mark {target} as done"),

@@ -134,6 +134,13 @@ class Claim:
         return self.status in CURRENT
 
     @property
+    def titled(self) -> str:
+        """Its text, behind its topic where the text alone would not say what it is about: "launch/date: 9 April"."""
+        subject, slash, _ = (self.about or "").partition("/")
+        clear = not slash or self.kind == Kind.EVENT or subject[:4].casefold() in self.text.casefold()
+        return self.text if clear else f"{self.about}: {self.text}"
+
+    @property
     def remark(self) -> str:
         """Its status in words, or nothing if it simply holds."""
         if self.rivals:

@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import Any
 
 from loomtui.domain.actions import Action
+from loomtui.domain.plain import PRIVATE
 
 
 class Layer(StrEnum):
@@ -135,3 +136,9 @@ class Hit:
     basis: str | None = None  # claims only
     status: str | None = None  # claims only
     local_only: bool = False
+    # An outdated note without its outdated lines, if the query is after the rest.
+    holding: str = field(default="", metadata=PRIVATE)
+
+    @property
+    def misleading(self) -> bool:
+        return self.outdated and not self.holding

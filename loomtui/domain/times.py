@@ -5,6 +5,8 @@ from datetime import datetime, time, timedelta
 
 from loomtui.domain.errors import BadInput
 
+END_OF_DAY = time(23, 59)  # when something that is due on a day is due
+
 _UNITS = {"minute": 1, "min": 1, "m": 1, "hour": 60, "h": 60, "day": 1440, "d": 1440, "week": 10080, "w": 10080}
 _SPAN = re.compile(rf"(in )?(\d{{1,5}}|an?) ?({'|'.join(_UNITS)})s?( ago)?")
 _DAY_WORD = re.compile(r"(today|tonight|tomorrow|yesterday|next week|last week)(?: (?:at )?(.+))?")
@@ -105,7 +107,7 @@ def day(when: datetime, now: datetime) -> str:
 
 def moment(when: datetime, now: datetime) -> str:
     when = when.astimezone(now.tzinfo)
-    return day(when, now) + ("" if when.time() == time() else f" {when:%H:%M}")
+    return day(when, now) + ("" if when.time() in (time(), END_OF_DAY) else f" {when:%H:%M}")
 
 
 def span(seconds: float) -> str:

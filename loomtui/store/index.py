@@ -11,6 +11,10 @@ from loomtui.store.db import EACH, Db, to_json
 # searched as a phrase. That finds words of any length, which neither `unicode61` nor `trigram` does alone.
 UNSPACED = re.compile("[\u3005-\u3007\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\U00020000-\U0002ffff]")
 
+# Letters that people type without their stroke or ligature, though Unicode gives them no accent to take off.
+_TYPED_AS = {"ł": "l", "ø": "o", "ß": "ss", "đ": "d", "æ": "ae", "œ": "oe", "þ": "th", "ı": "i"}
+_STROKED = re.compile("[łŁøØßẞđĐæÆœŒþÞı]")
+
 _RECORDS = """SELECT id, layer, kind, coalesce(time, learned), source, author, thread,
                      text, concat_ws(' ', title, place) FROM records WHERE NOT retired"""
 _CLAIMS = "SELECT -id, 'interpretation', kind, valid_from, NULL, author, NULL, text, about FROM claims WHERE true"
@@ -27,7 +31,11 @@ def id_of(item: int) -> str:
 def indexable(text: str | None) -> str:
     if not text or text.isascii():
         return text or ""
-    return UNSPACED.sub(r" \g<0> ", unicodedata.normalize("NFKC", text))
+    return UNSPACED.sub(r" \g<0> ", unstroked(unicodedata.normalize("NFKC", text)))
+
+
+def unstroked(text: str) -> str:
+    return _STROKED.sub(lambda letter: _TYPED_AS[letter[0].lower()], text)
 
 
 def phrase(text: str) -> str:

@@ -70,6 +70,8 @@ async def test_meaning_finds_what_shares_no_word(loom):
     [
         ("Réunion au café de Zürich", "reunion zurich"),
         ("Resume of the naive approach", "résumé naïve"),
+        ("Łódź, Tromsø und die Hauptstraße", "lodz"),
+        ("Am Ende der Hauptstrasse", "Hauptstraße"),
         ("明天下午三点开会讨论预算问题", "预算"),
         ("产品发布会改到四月九日举行", "发布会是什么时候？"),
         ("来週の会議は東京で行われます", "会議はどこですか"),
@@ -91,6 +93,20 @@ async def test_a_named_author_comes_first_but_others_are_not_hidden(either):
     ben = await say(either, "The pricing should go down.", "2026-02-02T10:00", "Benjamin")
     assert await found(either, "What did Dana say about pricing?") == [dana, ben]
     assert await found(either, "what does Ben think of the pricing") == [ben, dana]
+
+
+@pytest.mark.parametrize(
+    ("name", "other", "text", "query"),
+    [
+        ("王小明", "李华", "预算{}万", "王小明关于预算说了什么"),
+        ("田中太郎", "鈴木一郎", "予算は{}万円です", "田中さんは予算について何と言いましたか"),
+        ("Łukasz Nowak", "Anna Lis", "The budget is {}", "What did Lukasz say about the budget?"),
+    ],
+)
+async def test_an_author_is_named_in_any_script(loom, name, other, text, query):
+    wanted = await say(loom, text.format(30), "2026-02-01T10:00", name)
+    await say(loom, text.format(50), "2026-02-02T10:00", other)
+    assert (await found(loom, query))[0] == wanted
 
 
 @pytest.mark.parametrize(
@@ -140,6 +156,23 @@ async def test_a_later_message_on_another_thing_does_not_jump_ahead(either):
     asked = await say(either, "Invoice 1042 is paid.", "2025-01-01T10:00")
     await say(either, "Invoice 1043 is paid.", "2026-02-01T10:00")
     assert (await found(either, "is invoice 1042 paid"))[0] == asked
+
+
+async def test_one_outdated_line_does_not_spoil_the_rest_of_a_note(loom, tmp_path):
+    (path := tmp_path / "2026-01-05.md").write_text(
+        "# Monday\n\n- Decision (launch/date): 12 March\n- Decision: Use Postgres\n- The door code is 4711\n"
+    )
+    await loom.memory.intake.files([path], mine=True)
+    await loom.memory.curation.from_structure()
+    await state(loom, "Launch on 9 April", about="launch/date")
+    await loom.memory.claims.revoke((await found(loom, "Postgres", layers=["interpretation"]))[0])
+
+    assert (await loom.memory.recall.search("door code"))[0].layer is Layer.KNOWLEDGE
+    context = (await loom.runtime.context.build("What is the door code?")).text
+    assert "4711" in context and "12 March" not in context and "Postgres" not in context
+    for question in ("launch date", "Postgres"):
+        context = (await loom.runtime.context.build(question)).text
+        assert "9 April" in context and "12 March" not in context and "Postgres" not in context
 
 
 async def test_what_was_superseded_is_outdated_and_points_to_what_holds(either):

@@ -6,9 +6,8 @@ from itertools import islice
 
 from loomtui.domain.errors import BadInput
 from loomtui.domain.records import Record
-from loomtui.domain.times import parse_time
+from loomtui.domain.times import END_OF_DAY, parse_time
 
-END_OF_DAY = time(23, 59)
 _YEAR = re.compile(r"(?<!\d)(19|20)\d\d(?!\d)")
 _HALF_YEAR_DAYS = 183
 _DUE = re.compile(r"(?:📅|\bdue(?: by| on)?:{0,2}|\bby) ?\(?(\w[\w :./-]{1,30})", re.IGNORECASE)

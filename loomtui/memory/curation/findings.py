@@ -9,8 +9,9 @@ from loomtui.domain.claims import FALLEN, Basis, Claim, Kind, Quote, Relation, S
 from loomtui.domain.errors import BadInput, NotFound, Refused
 from loomtui.domain.records import Record, Voice
 from loomtui.domain.text import folded
+from loomtui.domain.times import END_OF_DAY
 from loomtui.memory import stating
-from loomtui.memory.curation.dates import END_OF_DAY, resolve
+from loomtui.memory.curation.dates import resolve
 from loomtui.memory.recall.query import content_words
 from loomtui.store import claims
 from loomtui.store.db import Db

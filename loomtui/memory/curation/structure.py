@@ -13,11 +13,12 @@ from loomtui.domain.claims import Basis, Claim, Kind, Quote, Statement, Status
 from loomtui.domain.errors import BadInput, Refused
 from loomtui.domain.records import Event, Layer, Record, Voice
 from loomtui.domain.text import folded, one_line
+from loomtui.domain.times import END_OF_DAY
 from loomtui.domain.topics import topic_of
 from loomtui.ingest.front_matter import plain
 from loomtui.memory import stating
 from loomtui.memory.curation.checkboxes import BULLET, Box, Checkboxes
-from loomtui.memory.curation.dates import END_OF_DAY, deadline, resolve
+from loomtui.memory.curation.dates import deadline, resolve
 from loomtui.store import claims, curation, records
 from loomtui.store.db import Db
 

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from loomtui.memory.recall.query import words_of
+from loomtui.memory.recall.query import name_words
 from loomtui.store import search, vectors
 from loomtui.store.db import Db, Row
 
@@ -94,7 +94,7 @@ class Catalog:
     def _finish(self, latest: int) -> None:
         self._link_neighbours()
         for author, number in islice(self.authors.items(), self._named_authors, None):
-            for word in words_of(author.partition("@")[0])[:4]:
+            for word in name_words(author.partition("@")[0]):
                 self.authors_by_word.setdefault(word, []).append(number)
         self._named_authors = len(self.authors)
         self._seen = latest

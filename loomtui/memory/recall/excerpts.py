@@ -3,7 +3,7 @@
 import re
 
 from loomtui.domain.text import one_line
-from loomtui.memory.recall.query import content_words
+from loomtui.memory.recall.query import content_words, plain
 
 _SEARCHED = 200_000  # characters
 _STEM = 5
@@ -22,3 +22,9 @@ def excerpt(text: str, query: str, width: int) -> str:
     best = max((0, *(at for at, _ in found)), key=words_from)
     start = text.find(" ", max(0, best - width // 5), best) + 1 or best
     return one_line(text, width) if best == 0 else "…" + one_line(text[start:], width - 1)
+
+
+def words_matched(text: str, query: str) -> int:
+    """How many of the query's words, judged by their start, are in `text`."""
+    searched = plain(text[:_SEARCHED])
+    return sum(word[:_STEM] in searched for word in content_words(query[:500]))

@@ -6,7 +6,8 @@ from datetime import datetime
 from loomtui.domain import topics
 from loomtui.domain.claims import Claim, Status
 from loomtui.domain.records import Hit, Layer, Record
-from loomtui.domain.text import folded
+from loomtui.domain.text import folded, holds_words
+from loomtui.memory.recall.excerpts import words_matched
 from loomtui.store import claims, records
 from loomtui.store.db import Db
 from loomtui.store.index import id_of
@@ -15,8 +16,9 @@ from loomtui.store.index import id_of
 class HitMaker:
     """Judges claims as they stand now, or as they stood at `as_of`."""
 
-    def __init__(self, db: Db, as_of: datetime | None) -> None:
+    def __init__(self, db: Db, as_of: datetime | None, query: str) -> None:
         self._db = db
+        self._query = query
         self._as_of = as_of
         self._topics: dict[str, dict[str, Claim]] = {}
 
@@ -38,7 +40,9 @@ class HitMaker:
         return hits
 
     def _of_record(self, record: Record, quoting: list[Claim], score: float) -> Hit:
-        changed = [claim for claim in map(self._then, quoting) if self._was_changed(claim)]
+        judged = [self._then(claim) for claim in quoting]
+        changed = [claim for claim in judged if self._was_changed(claim) or self._was_withdrawn(claim, record)]
+        in_part = changed and record.layer is Layer.KNOWLEDGE
         return Hit(
             id=record.id,
             layer=record.layer,
@@ -55,7 +59,22 @@ class HitMaker:
             place=record.place,
             thread=record.thread,
             local_only=record.local_only,
+            holding=self._holding(record, changed, [claim for claim in judged if claim.current]) if in_part else "",
         )
+
+    def _holding(self, note: Record, changed: list[Claim], current: list[Claim]) -> str:
+        """A note is often a list of unrelated lines, so one that no longer holds does not spoil the others."""
+        fallen, standing = _quoted_lines(note, changed), _quoted_lines(note, current)
+        stale, rest = [], []
+        for line in note.text.splitlines():
+            said = folded(line)
+            if any(holds_words(said, quote) for quote in fallen) and not any(holds_words(said, q) for q in standing):
+                stale.append(line)
+            elif said and not said.startswith("#"):
+                rest.append(line)
+        holding = "\n".join(rest)
+        wanted = stale and words_matched(holding, self._query) > words_matched("\n".join(stale), self._query)
+        return holding if wanted else ""
 
     def _of_claim(self, claim: Claim, score: float) -> Hit:
         origin = records.get(self._db, claim.sources[0].record) if claim.sources else None
@@ -81,6 +100,12 @@ class HitMaker:
         """The same words in a stronger voice supersede a claim, but do not outdate its source."""
         return claim.status is Status.SUPERSEDED and folded(self._last(claim).text) != folded(claim.text)
 
+    def _was_withdrawn(self, claim: Claim, record: Record) -> bool:
+        """Revoking a paraphrase says only that it was a poor one. Revoking the record's own words outdates them."""
+        if claim.status is not Status.REVOKED or not holds_words(folded(record.text), said := folded(claim.text)):
+            return False
+        return not any(other.current and folded(other.text) == said for other in self._on_topic(claim.topic).values())
+
     def _replacement(self, claim: Claim) -> str | None:
         last = self._last(claim)
         return last.id if last.id != claim.id and last.status is not Status.REVOKED else None
@@ -102,3 +127,8 @@ class HitMaker:
             members = topics.as_of(members, self._as_of) if self._as_of else members
             self._topics[topic] = {claim.id: claim for claim in members}
         return self._topics[topic]
+
+
+def _quoted_lines(record: Record, quoting: list[Claim]) -> set[str]:
+    quotes = (quote.quote for claim in quoting for quote in claim.sources if quote.record == record.id)
+    return {folded(line) for quote in quotes for line in quote.splitlines()} - {""}

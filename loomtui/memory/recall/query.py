@@ -8,7 +8,7 @@ from datetime import datetime
 from loomtui.domain.text import storable
 from loomtui.memory.recall.periods import Period, find_periods
 from loomtui.memory.recall.stop_words import STOP_CHARACTERS, STOP_WORDS
-from loomtui.store.index import UNSPACED
+from loomtui.store.index import UNSPACED, unstroked
 
 _LONGEST = 2000  # characters; the rest of a pasted text is not searched for
 _MOST_WORDS = 32
@@ -59,11 +59,17 @@ def plain(text: str) -> str:
     """Without case and accents."""
     if text.isascii():
         return text.lower()
-    return "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not "\u0300" <= c <= "\u036f")
+    apart = unstroked(unicodedata.normalize("NFKD", text.casefold()))
+    return "".join(c for c in apart if not "\u0300" <= c <= "\u036f")
 
 
 def words_of(text: str) -> list[str]:
     return _WORD.findall(plain(text))
+
+
+def name_words(name: str) -> list[str]:
+    """Those by which a query can name this person. Without spaces, a family or given name is a pair of characters."""
+    return list(dict.fromkeys([*words_of(name)[:4], *map(plain, _unspaced_words(name[:8]))]))
 
 
 def content_words(text: str) -> set[str]:

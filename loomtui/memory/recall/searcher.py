@@ -38,12 +38,12 @@ class Searcher:
         ranking = Ranking(db, catalog, query, names, probe, scope.as_of or db.now)
         best = [(int(catalog.id[row]), score) for row, score in ranking.best(allowed, page)]
 
-        maker = HitMaker(db, scope.as_of)
+        maker = HitMaker(db, scope.as_of, query.text)
         hits: list[Hit] = []
         while best and len(hits) < page + _PAGE // 2:  # Revoked claims drop out here.
             hits += maker.hits(best[: page + _PAGE // 2])
             del best[: page + _PAGE // 2]
-        hits = sorted(hits, key=lambda hit: _OUTDATED * hit.outdated - hit.score)[:page]
+        hits = sorted(hits, key=lambda hit: _OUTDATED * hit.misleading - hit.score)[:page]
         hits += maker.hits(self._replacements(hits, allowed))
         scores = sorted((hit.score for hit in hits), reverse=True)
         hits[:_COMPARED] = latest_first(hits[:_COMPARED], self._reviser(db, query, hits[:_COMPARED], ranking, names))
@@ -52,7 +52,8 @@ class Searcher:
     def _replacements(self, hits: list[Hit], allowed: Mask) -> list[tuple[int, float]]:
         """The claims that hold instead of outdated hits, though they may share no word with the query."""
         present = {hit.id for hit in hits}
-        wanted = {item_of(id): hit.score for hit in reversed(hits) if (id := hit.replaced_by) and id not in present}
+        fallen = [hit for hit in reversed(hits) if hit.misleading]
+        wanted = {item_of(id): hit.score for hit in fallen if (id := hit.replaced_by) and id not in present}
         return [(item, score) for item, score in wanted.items() if allowed[self.catalog.rows_of([item])].any()]
 
     def _reviser(
@@ -69,6 +70,8 @@ class Searcher:
         def revises(later: Hit, earlier: Hit) -> bool:
             # Whoever names a date or a person wants what was said then or by them, whatever came later.
             asked_for = query.periods or (names and later.author != earlier.author)
+            if earlier.holding:
+                return False
             return earlier.replaced_by == later.id or (not asked_for and revisions.revises(later, earlier))
 
         return revises

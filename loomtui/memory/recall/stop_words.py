@@ -18,5 +18,7 @@ _ASKING = """
 """
 
 STOP_WORDS = frozenset((_ENGLISH + _ASKING).split())
-# Chinese question words and particles.
-STOP_CHARACTERS = re.compile("什么时候|什麼時候|为什么|什么|什麼|怎么|怎麼|哪里|哪裡|多少|我们|我們|[的吗嗎呢吧是谁誰]")
+# Chinese and Japanese question words and particles, and "said".
+STOP_CHARACTERS = re.compile(
+    "什么时候|什麼時候|为什么|什么|什麼|怎么|怎麼|哪里|哪裡|多少|我们|我們|关于|關於|[说說][了过過]|言[っい]|何[をがとで]|[的吗嗎呢吧是谁誰]"
+)

@@ -9,6 +9,7 @@ from loomtui.domain.records import Hit, Layer, Record, Voice
 from loomtui.domain.text import one_line
 from loomtui.domain.times import day
 from loomtui.memory.recall.excerpts import excerpt
+from loomtui.runtime.chat.filing import LOCAL_SOURCE, SOURCE
 from loomtui.runtime.chat.scope import Scope
 from loomtui.runtime.chat.services import Services
 from loomtui.store import claims, records
@@ -16,14 +17,17 @@ from loomtui.store import claims, records
 _HITS = 10
 _CLAIMS = 4
 _PASSAGES = 5
+_NEAR_BEST = 0.4  # of the best hit's score; with no model to sift them, weak matches are only noise
 _WIDTH = 220
+_ADD_FILES = "Add files with `/add PATH` or `loomtui ingest PATH`."
 _HEADINGS = re.compile(r"^#{1,6} .*", re.MULTILINE)
 
 
 async def answer(scope: Scope, services: Services, question: str) -> tuple[str, list[str]]:
     """The text and the ids that it cites. The strategy's own searches are used, if it made any."""
     hits = services.hits if services.hits is not None else await services.search(question, _HITS, [])
-    named = [hit.replaced_by or hit.id for hit in hits if hit.replaced_by or hit.layer is Layer.INTERPRETATION]
+    stated = [hit for hit in hits if (hit.replaced_by and hit.misleading) or hit.layer is Layer.INTERPRETATION]
+    named = [hit.replaced_by or hit.id for hit in stated]
     found = await scope.runtime.store.read(claims.many, named)
     found |= await scope.runtime.store.read(claims.many, [rival for claim in found.values() for rival in claim.rivals])
     ranked = [found[id] for id in named if id in found and found[id].current][:_CLAIMS]
@@ -32,7 +36,8 @@ async def answer(scope: Scope, services: Services, question: str) -> tuple[str, 
     # What a model once replied is no evidence.
     turns = await scope.runtime.store.read(records.many, [id for id, hit in others.items() if hit.kind == "turn"])
     evidence = [hit for id, hit in others.items() if id not in turns or turns[id].voice is Voice.USER]
-    passages = sorted(evidence, key=lambda hit: hit.outdated)[:_PASSAGES]
+    good = [hit for hit in evidence if hit.score >= _NEAR_BEST * max(hit.score for hit in hits)]
+    passages = sorted(good, key=lambda hit: hit.misleading)[:_PASSAGES]
 
     now = scope.runtime.settings.clock.now()
     parts = ["*Recall only: no model is in use, so this is what memory holds.*"]
@@ -41,7 +46,9 @@ async def answer(scope: Scope, services: Services, question: str) -> tuple[str, 
     if passages:
         parts += ["**Passages**", "\n".join(_passage_line(hit, question, now) for hit in passages)]
     if not holding and not passages:
-        parts.append("Nothing in memory matches. Add files with `/add PATH` or `loomtui ingest PATH`.")
+        known = await scope.runtime.memory.intake.sources()
+        advice = "Try other words." if {source.name for source in known} - {SOURCE, LOCAL_SOURCE} else _ADD_FILES
+        parts.append(f"Nothing in memory matches. {advice}")
     if note := await scope.runtime.memory.recall.note():
         parts.append(f"*{one_line(note)}*")
     cited = [*holding, *(hit.id for hit in passages)]
@@ -65,10 +72,10 @@ def origin(found: Hit | Record | Claim, now: datetime | None = None) -> str:
 
 
 def _claim_line(claim: Claim, now: datetime) -> str:
-    return f"- [{claim.id}] {one_line(claim.text, _WIDTH)} ({origin(claim, now)})"
+    return f"- [{claim.id}] {one_line(claim.titled, _WIDTH)} ({origin(claim, now)})"
 
 
 def _passage_line(hit: Hit, question: str, now: datetime) -> str:
-    outdated = "**Outdated.** " if hit.outdated else ""
-    body = _HEADINGS.sub("", hit.text).strip() if hit.place else ""  # Its origin names the headings.
+    outdated = "**Outdated.** " if hit.misleading else ""
+    body = hit.holding or (_HEADINGS.sub("", hit.text).strip() if hit.place else "")  # Its origin names the headings.
     return f"- [{hit.id}] {outdated}“{excerpt(body or hit.text, question, _WIDTH)}” ({origin(hit, now)})"

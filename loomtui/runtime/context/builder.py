@@ -59,6 +59,9 @@ def _build(db: Db, hits: list[Hit], connectors: list["ConnectorStatus"], budget:
     matching: list[Candidate] = []
     passages: list[Candidate] = []
     for hit in hits:
+        if hit.holding:
+            passages.append(part.record(hit))
+            continue
         claim = known.get(hit.replaced_by or hit.id)
         if hit.outdated or (claim and not claim.current):
             left_out.append(LeftOut(hit.id, "evidence", "it is outdated" if hit.outdated else "it does not hold"))

@@ -47,9 +47,9 @@ def claim_item(claim: Claim, reason: str, *, width: int = 400, suffix: str = "")
         labels.append(f"{claim.supports} for, {claim.weakens} against")
     labels += filter(None, [claim.remark, "needs review" * claim.needs_review])
     if claim.voice is Voice.USER:
-        text = one_line(claim.text, width)
+        text = one_line(claim.titled, width)
     else:
-        text = fenced(f"{one_line(claim.author, 60)}: {claim.text}" if claim.author else claim.text, width)
+        text = fenced(f"{one_line(claim.author, 60)}: {claim.titled}" if claim.author else claim.titled, width)
     return Item(
         id=claim.id,
         text=f"[{claim.id}] ({', '.join(labels)}) {text}{suffix}",
@@ -93,7 +93,7 @@ class Parts:
 
     def record(self, hit: Hit) -> Candidate:
         date = f", {hit.time:%Y-%m-%d}" if hit.time else ""
-        text = " | ".join([*(one_line(part, 80) for part in (hit.author, hit.title) if part), hit.text])
+        text = " | ".join([*(one_line(part, 80) for part in (hit.author, hit.title) if part), hit.holding or hit.text])
         line = f"[{hit.id}] ({one_line(hit.kind or hit.layer, 20)}{date}) {fenced(text)}"
         reason = f"it matches the task (score {hit.score:.2f})"
         item = Item(id=hit.id, text=line, basis="record", date=hit.time, source=hit.source, reason=reason)
