@@ -4,7 +4,7 @@ import functools
 import inspect
 import json
 from collections.abc import Awaitable, Callable
-from datetime import datetime
+from datetime import datetime, time
 from typing import Annotated, Any
 
 from mcp.server import MCPServer
@@ -22,7 +22,7 @@ from loomtui.domain.goals import TaskState
 from loomtui.domain.guests import Scope
 from loomtui.domain.plain import plain
 from loomtui.domain.reports import Overview
-from loomtui.domain.times import parse_time
+from loomtui.domain.times import END_OF_DAY, parse_time
 from loomtui.loom import Loom
 from loomtui.runtime.guest import Guest
 
@@ -45,8 +45,8 @@ class Tools:
     def __init__(self, loom: Loom) -> None:
         self._clock = loom.settings.clock
 
-    def _time(self, typed: str | None, *, past: bool = False) -> datetime | None:
-        return parse_time(typed, self._clock.now(), past=past) if typed else None
+    def _time(self, typed: str | None, *, past: bool = False, default: time = time()) -> datetime | None:
+        return parse_time(typed, self._clock.now(), past=past, default=default) if typed else None
 
     async def memory_search(
         self,
@@ -61,7 +61,7 @@ class Tools:
     async def memory_state(self, guest: Guest, as_of: Time = None) -> object:
         """The claims that hold now, or held at a time: goals, constraints, decisions, tasks and more. Mind each
         one's `basis`: a hypothesis or an inference is not a fact."""
-        return await guest.state(self._time(as_of, past=True))
+        return await guest.state(self._time(as_of, past=True, default=time.max))
 
     async def memory_read(self, guest: Guest, id: Annotated[str, Field(description="Such as c41 or r903")]) -> object:
         """One claim with its sources, or one record in full."""
@@ -116,7 +116,8 @@ class Tools:
     ) -> object:
         """Put a decision in the user's queue. Nothing happens until they rule; read the ruling later with
         `cards_list`."""
-        return await guest.propose(title, why, evidence=evidence, due=self._time(due), mail_to=mail_to, draft=draft)
+        when = self._time(due, default=END_OF_DAY)
+        return await guest.propose(title, why, evidence=evidence, due=when, mail_to=mail_to, draft=draft)
 
     async def tasks_list(self, guest: Guest) -> object:
         """The tasks in the order to take them, each with its state and why it exists."""

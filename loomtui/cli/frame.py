@@ -15,7 +15,7 @@ import signal
 import sys
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
-from datetime import datetime
+from datetime import datetime, time
 from typing import Any, Concatenate
 
 import click
@@ -124,9 +124,11 @@ def confirm(question: str, *, yes: bool) -> None:
         raise LoomError("Nothing was changed. Add --yes to go ahead.")
 
 
-def time_option(loom: Loom, option: str, typed: str | None, *, past: bool = False) -> datetime | None:
+def time_option(
+    loom: Loom, option: str, typed: str | None, *, past: bool = False, default: time = time()
+) -> datetime | None:
     """A typed time in the user's zone. One that cannot be read is wrong usage."""
     try:
-        return None if typed is None else parse_time(typed, loom.settings.clock.now(), past=past)
+        return None if typed is None else parse_time(typed, loom.settings.clock.now(), past=past, default=default)
     except BadInput as error:
         raise click.BadParameter(str(error), param_hint=option) from None

@@ -27,12 +27,17 @@ class _Commands(click.Group):
         return None
 
     def invoke(self, ctx: click.Context) -> Any:
+        as_json = "--json" in ctx.args
         try:
             return super().invoke(ctx)
         except click.UsageError as error:  # It may quote an argument, and the shell may have put a file's name there.
             from loomtui.domain.text import inert
 
             error.message = inert(error.message)  # type: ignore[misc]
+            if as_json:
+                from loomtui.cli.output import Output
+
+                Output(True).result({"error": inert(error.format_message())}, "")
             raise
 
 

@@ -17,7 +17,7 @@ NAMES = {
     "id": ("id", "messageid", "uuid"),
     "thread": ("thread", "threadid", "conversation", "conversationid", "channel"),
     "author": ("author", "speaker", "sender", "from", "user", "username", "role"),
-    "time": ("time", "timestamp", "datetime", "date", "createdat", "created", "sentat", "ts"),
+    "time": ("time", "timestamp", "datetime", "date", "createdat", "created", "sentat", "ts", "datum", "fecha"),
     "title": ("title", "subject"),
 }
 

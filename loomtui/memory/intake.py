@@ -7,12 +7,12 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from loomtui.domain.progress import Progress, Report, unreported
-from loomtui.domain.records import Entry, Source, Voice
+from loomtui.domain.records import Entry, Layer, Source, Voice
 from loomtui.domain.text import count, folded, storable
 from loomtui.ingest.problems import Problem
 from loomtui.memory.filing import Filed, Reading, file_entries
 from loomtui.settings.settings import Settings
-from loomtui.store import meta, sources
+from loomtui.store import meta, records, sources
 from loomtui.store.db import Db
 from loomtui.store.store import Store
 
@@ -31,11 +31,15 @@ class Ingested:
     unchanged: int = 0
     failed: list[Problem] = field(default_factory=list)
     files: int = 0
+    missing: int = 0  # files that were read from these folders before, and are gone
 
     def __str__(self) -> str:
         counts = f"{count(self.added, 'record')} added, {self.updated:,} updated, {self.unchanged:,} unchanged"
         problems = f"; {count(len(self.failed), 'problem')}" if self.failed else ""
-        return f"{count(self.files, 'file')}: {counts}{problems}."
+        gone = (
+            f" {count(self.missing, 'deleted file')} can still be recalled; see ingest --prune." if self.missing else ""
+        )
+        return f"{count(self.files, 'file')}: {counts}{problems}.{gone}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,15 +97,16 @@ class Intake:
                 report(Progress(f"Reading {Path(batch[-1].reading.source).name}", stored))
         finally:
             upcoming.cancel()
+        for folder in filter(Path.is_dir, paths):
+            result.missing += len(await self._store.read(_missing, folder))
         return result
 
     async def drop_missing(self, folder: Path) -> None:
         """Take out of recall the passages of files that are no longer in this folder."""
 
         def drop(db: Db) -> None:
-            for name in sources.names_under(db, source_name(folder)):
-                if not Path(name).exists():
-                    Reading(name, whole=True).finish(db)
+            for name in _missing(db, folder):
+                Reading(name, whole=True).finish(db)
 
         await self._store.write(drop)
 
@@ -213,3 +218,10 @@ def _file_pieces(db: Db, pieces: list[_Piece], local_only: bool) -> None:
         if piece.complete:
             piece.reading.finish(db)
         piece.reading.filed.ids.clear()
+
+
+def _missing(db: Db, folder: Path) -> list[str]:
+    """Files that are gone while their passages or coming events are still in recall. Mail and messages always stay."""
+    gone = [name for name in sources.names_under(db, source_name(folder)) if not Path(name).exists()]
+    numbered = ((name, sources.number_of(db, name) or 0) for name in gone)
+    return [name for name, n in numbered if records.of_source(db, n, Layer.KNOWLEDGE) or records.coming_events(db, n)]

@@ -1,6 +1,7 @@
 """The catalog: which strategies there are, which version of each is live, and sessions to run them in."""
 
 import asyncio
+import itertools
 from collections import defaultdict
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
@@ -8,7 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from loomtui.domain.errors import NotFound
+from loomtui.domain.errors import BadInput, NotFound
 from loomtui.sandbox.errors import StrategyError
 from loomtui.sandbox.files import Files, read_source
 from loomtui.sandbox.pool import Pool
@@ -88,6 +89,16 @@ class Strategies:
         """Write the user's copy of `name`, broken or not."""
         await asyncio.to_thread(write_private, self.files.own(name), source)
         return await self.get(name)
+
+    def remove(self, name: str) -> Path:
+        """Set the user's file aside, and return where it is now. A bundled one of that name comes back."""
+        path = self.files.find(name)
+        if path.parent == self.files.bundled:
+            raise BadInput(f"{name} is bundled, and you have no copy of it.")
+        if name == self._settings.config.chat.strategy and not (self.files.bundled / path.name).is_file():
+            raise BadInput(f"{name} is the default strategy. Make another one the default first.")
+        names = (path.with_name(f"{path.name}.removed{number or ''}") for number in itertools.count())
+        return path.rename(next(free for free in names if not free.exists()))
 
     @asynccontextmanager
     async def session(self, version: Version, scene: Scene, services: Services) -> AsyncIterator[Session]:

@@ -18,6 +18,22 @@ from loomtui.settings.sections.models import CurationConfig, EmbeddingConfig, Mo
 from loomtui.settings.sections.personal import AppConfig, MeConfig, MemoryConfig, StoreConfig
 
 _SECRET_KEYS = {"api_key", "apikey", "password", "secret", "token"}
+# msgspec speaks of types, as in "Expected `int` >= 1".
+_PLAIN_WORDS = (
+    (r" \| null", ""),
+    ("^Expected", "this must be"),
+    (", got", ", not"),
+    ("not `float`", "not a fraction"),
+    ("`int`", "a whole number"),
+    ("`float`", "a number"),
+    ("`str`", "text in quotes"),
+    ("`bool`", "true or false"),
+    ("`array`", "a list in [ ]"),
+    ("`object`", "a table"),
+    (" >= ", " of at least "),
+    (" <= ", " of at most "),
+    (" > ", " above "),
+)
 
 
 class ConfigError(LoomError):
@@ -97,6 +113,9 @@ def _value_error(text: str, path: Path, message: str) -> ConfigError:
         problem = "secrets do not belong in this file; use `loomtui secret set NAME`" if secret else "no such setting"
     elif "missing required" in problem:
         problem = "this setting is missing"
+    elif problem.startswith("Expected `"):
+        for pattern, words in _PLAIN_WORDS:
+            problem = re.sub(pattern, words, problem)
     return ConfigError(f"{path}, line {_line_of(text, parts)}, key {'.'.join(parts)}: {problem}.")
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import glob
+import re
 import shlex
 from itertools import takewhile
 from pathlib import Path
@@ -23,8 +24,9 @@ from loomtui.tui.widgets.work import show_progress
 _PROBLEMS_SHOWN = 12
 _FORMATS = (
     "A file, a folder or a pattern such as ~/mail/*.eml. Notes, mail, calendars, PDF, Word, CSV, "
-    "transcripts and chat exports are read."
+    "transcripts and chat exports are read. End with --mine if the notes are your own word."
 )
+_MINE = re.compile(r"^--mine\s+|\s+--mine$")
 
 
 class _Completer(Suggester):
@@ -52,6 +54,7 @@ def _matches(pattern: str) -> list[str]:
 
 def paths_named(typed: str) -> list[Path]:
     """One path as typed, spaces and all; otherwise several, quoted as in a shell, with patterns."""
+    typed = _MINE.sub("", typed)
     if whole := _matches(glob.escape(typed)):
         return [Path(whole[0])]
     try:
@@ -75,6 +78,7 @@ async def ask_for_files(screen: Widget, loom: Loom) -> str | None:
 
 async def add_files(screen: Widget, loom: Loom, typed: str) -> None:
     paths, intake = paths_named(typed), loom.memory.intake
+    mine = bool(_MINE.search(typed))
     stop = f"{key_for(screen, 'app.stop')} stops"
 
     def report(progress: Progress) -> None:
@@ -82,8 +86,8 @@ async def add_files(screen: Widget, loom: Loom, typed: str) -> None:
 
     report(Progress("Reading"))
     try:
-        await intake.set_unfinished([str(path.absolute()) for path in paths])
-        result = await intake.files(paths, report)
+        await intake.set_unfinished([*(str(path.absolute()) for path in paths), *["--mine"] * mine])
+        result = await intake.files(paths, report, mine=mine)
         await intake.set_unfinished([])
         await loom.memory.curation.from_structure()
     finally:

@@ -55,6 +55,7 @@ class MainScreen(RemappingScreen[None]):
         Binding("ctrl+g", "stop", "Stop adding files", show=False, id="app.stop"),
         Binding("z", "zoom", "Zoom", tooltip="Zoom this pane, or zoom out", show=False, id="app.zoom"),
         Binding("R", "tick", "Tick now", tooltip="Tick now: sync and look for cards", show=False, id="app.tick"),
+        Binding("B", "backup", "Back up the store now", show=False, id="app.backup"),
         Binding("q", "app.quit", "Quit", show=False, id="app.leave"),
         *(
             Binding(place.key, f"place({name!r})", place.description, show=False, id=f"open.{name}")
@@ -202,3 +203,14 @@ class MainScreen(RemappingScreen[None]):
 
     def action_tick(self) -> None:
         attempt(self, self._tick())
+
+    def action_backup(self) -> None:
+        attempt(self, self._back_up())
+
+    async def _back_up(self) -> None:
+        show_progress(self, "backup", Progress("Backing up"))
+        try:
+            path = await self.loom.copies.backup(None)
+        finally:
+            show_progress(self, "backup", None)
+        self.notify(f"Backed up to {path}, and verified.")

@@ -1,16 +1,21 @@
-"""The command palette: every binding on the screen, by name, with its key."""
+"""The command palette: every binding on the screen, by name, with its key, and every setting."""
 
 from collections.abc import Iterator
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 from textual.command import DiscoveryHit, Hit, Hits, Provider
 from textual.content import Content
 from textual.dom import DOMNode
 from textual.screen import Screen
 
+from loomtui.tui.settings.rows import SETTINGS
+from loomtui.tui.settings.screen import SettingsScreen
 from loomtui.tui.widgets.keys import Shortcut, shortcuts
 from loomtui.tui.widgets.pane import Pane
+
+if TYPE_CHECKING:
+    from loomtui.tui.app import LoomApp
 
 # Moving a cursor through the palette would help nobody.
 MOVEMENT = ("list.", "details.")
@@ -43,6 +48,12 @@ class Actions(Provider):
         for name, shortcut in self._commands():
             if score := matcher.match(name):
                 yield Hit(score, _with_key(matcher.highlight(name), shortcut), partial(self._run, shortcut), text=name)
+        for key, setting in SETTINGS.items():
+            if score := matcher.match(name := f"Setting: {setting.label}"):
+                yield Hit(score, matcher.highlight(name), partial(self._change, key), text=name)
+
+    def _change(self, key: str) -> None:
+        self.app.push_screen(SettingsScreen(cast("LoomApp", self.app).loom, change=key))
 
     async def _run(self, shortcut: Shortcut) -> None:
         for node in shortcut.node.ancestors_with_self:

@@ -1,4 +1,4 @@
-"""Peak memory of `loomtui ingest` on a 500 MB mailbox, keywords only. LOOMTUI_BENCH_MB sets another size."""
+"""Peak memory of `loomtui ingest` and its reader on a 500 MB mailbox, keywords only. LOOMTUI_BENCH_MB sets the size."""
 
 import base64
 import json
@@ -8,7 +8,10 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
+
+import psutil
 
 from tests.support.samples import mail, mbox
 
@@ -42,13 +45,16 @@ def ingest(folder: Path, name: str, size: int) -> None:
     command, env = [sys.executable, "-m", "loomtui", "ingest", box, "--json"], os.environ | {"LOOMTUI_HOME": str(home)}
     started = time.monotonic()
     with subprocess.Popen(command, env=env, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
+        peak, first = 0, psutil.Process(process.pid)
+        while process.poll() is None:
+            with suppress(psutil.NoSuchProcess):
+                peak = max(peak, sum(one.memory_info().rss for one in (first, *first.children(recursive=True))))
+            time.sleep(0.02)
         result = json.load(process.stdout)
-        usage = os.wait4(process.pid, 0)[2]
     assert result["failed"] == []
-    peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     print(
         f"{box.stat().st_size / MB:4.0f} MB, {result['added']:7,} mails: peak memory {peak / MB:.0f} MB, "
-        f"{time.monotonic() - started:.0f} s ({usage.ru_utime + usage.ru_stime:.0f} s of CPU)"
+        f"{time.monotonic() - started:.0f} s"
     )
 
 

@@ -38,9 +38,27 @@ async def test_one_bad_file_fails_the_command_but_not_the_rest(cli, tmp_path):
     assert (await cli("sources", "--local-only", tmp_path, "--json")).json[0]["local_only"]
 
 
+async def test_as_of_a_day_takes_in_all_of_that_day(cli):
+    await cli("remember", "Launch on 9 April", "--from", "2026-02-03T15:00")
+    assert len((await cli("state", "--as-of", "2026-02-03", "--json")).json) == 1
+
+
+async def test_a_deleted_note_is_reported_and_stays_until_it_is_pruned(cli, tmp_path):
+    (folder := tmp_path / "notes").mkdir()
+    (folder / "hall.md").write_text("The hall holds eighty.")
+    (folder / "food.md").write_text("Lunch is at noon.")
+    await cli("ingest", folder)
+    (folder / "hall.md").unlink()
+    assert (await cli("ingest", folder, "--json")).json["missing"] == 1
+    assert (await cli("search", "hall", "--json")).json
+    await cli("ingest", folder, "--prune")
+    assert not (await cli("search", "hall", "--json")).json
+
+
 async def test_failure_is_1_and_wrong_usage_is_2(cli):
     assert (await cli("revoke", "c9", "--json", status=1)).json == {"error": "There is no claim c9."}
     assert "--as-of" in (await cli("state", "--as-of", "whenever", status=2)).err
+    assert "--bogus" in (await cli("state", "--bogus", "--json", status=2)).json["error"]
     assert "needs a terminal" in (await cli(status=1)).err
 
 

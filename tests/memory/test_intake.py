@@ -5,6 +5,7 @@ from pathlib import Path
 
 from loomtui.domain.claims import Quote
 from loomtui.domain.records import Layer, Voice
+from loomtui.ingest import limits
 from loomtui.store.listing import Filter
 from tests.support.claims import heard, say
 
@@ -166,3 +167,10 @@ async def test_a_local_only_mark_covers_what_is_read_later(loom, tmp_path):
 
     marks = {Path(source.name).name: source.local_only for source in await loom.memory.intake.sources()}
     assert marks == {"first.md": True, "second.md": True, "open.md": False, "feed:clinic": True}
+
+
+async def test_a_large_file_is_read_apart_with_the_same_result(loom, tmp_path):
+    path = lines(tmp_path / "log.jsonl", *({"text": f"Line {n} " + "word " * 2000} for n in range(110)), [1, 2])
+    result = await loom.memory.intake.files([path])
+    assert path.stat().st_size > limits.MB and result.added == 110
+    assert [problem.reason[:26] for problem in result.failed] == ["line 111: is not an object"]

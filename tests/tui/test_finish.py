@@ -51,3 +51,25 @@ async def test_a_remapped_key_keeps_its_hint(loom):
     async with running(loom, NARROW) as app:
         await app.press("tab")
         await app.sees("⏎ open  o approve")
+
+
+async def test_the_palette_finds_a_setting_and_q_closes_its_screen(loom):
+    async with running(loom) as app:
+        await app.press("ctrl+p", *"theme")
+        await app.sees("Setting: Theme")
+        await app.press("enter")
+        await app.sees("terminal-light")
+        await app.press("escape", "q")
+        await app.until(lambda: app.app.screen is app.app.main)
+        await app.press("tab", "B")
+        await app.sees("Backed up to")
+    assert len(list(loom.settings.paths.backups.glob("*.db"))) == 1
+
+
+async def test_own_notes_are_added_as_ones_own_word_and_a_bare_value_shows_its_topic(loom, tmp_path):
+    (path := tmp_path / "plan.md").write_text("Decision (launch/date): 9 April")
+    async with running(loom) as app:
+        app.app.main.add_files(f"{path} --mine")
+        await app.sees("launch/date: 9 April")
+    assert [claim.voice for claim in await loom.memory.claims.state()] == ["user"]
+    assert "launch/date: 9 April" in (await loom.runtime.context.build("")).text

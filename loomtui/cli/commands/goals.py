@@ -7,6 +7,7 @@ from loomtui.cli.frame import time_option, with_loom
 from loomtui.cli.output import Output
 from loomtui.domain.goals import Goal, Task, TaskState
 from loomtui.domain.text import one_line
+from loomtui.domain.times import END_OF_DAY
 from loomtui.loom import Loom
 
 _success = click.option("--success", multiple=True, metavar="TEXT", help="A success criterion. Repeat it for more.")
@@ -84,7 +85,9 @@ async def set_(loom: Loom, out: Output, id: str, success: tuple[str, ...], stop:
 @with_loom
 async def task(loom: Loom, out: Output, text: str, under: tuple[str, ...], due: str | None, why: str | None) -> None:
     """Add a task."""
-    added = await loom.runtime.frontier.add_task(text, under=under, due=time_option(loom, "--due", due), why=why)
+    added = await loom.runtime.frontier.add_task(
+        text, under=under, due=time_option(loom, "--due", due, default=END_OF_DAY), why=why
+    )
     out.result(added, "\n".join(_task_lines([added])))
 
 

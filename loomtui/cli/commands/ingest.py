@@ -4,6 +4,7 @@ import click
 
 from loomtui.cli.frame import with_loom
 from loomtui.cli.output import Output
+from loomtui.domain.text import count
 from loomtui.loom import Loom
 
 
@@ -12,9 +13,10 @@ from loomtui.loom import Loom
 @click.option("--mine", is_flag=True, help="These notes are your own word, so their decisions need no approval.")
 @click.option("--local-only", is_flag=True, help="Never send these to a remote model.")
 @click.option("--no-vectors", is_flag=True, help="Return once keywords work; a later tick adds the vectors.")
+@click.option("--prune", is_flag=True, help="Drop the notes and documents that were deleted from these folders.")
 @with_loom
 async def command(
-    loom: Loom, out: Output, paths: tuple[Path, ...], mine: bool, local_only: bool, no_vectors: bool
+    loom: Loom, out: Output, paths: tuple[Path, ...], mine: bool, local_only: bool, no_vectors: bool, prune: bool
 ) -> None:
     """Read files and folders into memory.
 
@@ -25,6 +27,11 @@ async def command(
     loomtui ingest inbox.mbox calendar.ics slack-export.zip
     """
     result = await loom.memory.intake.files(paths, out.progress, mine=mine, local_only=local_only)
+    if prune:
+        for folder in filter(Path.is_dir, map(Path.expanduser, paths)):
+            await loom.memory.intake.drop_missing(folder)
+        out.note(f"Dropped {count(result.missing, 'deleted file')}.")
+        result.missing = 0
     await loom.memory.curation.from_structure()
     if not no_vectors:
         await loom.memory.vectors.fill(out.progress)

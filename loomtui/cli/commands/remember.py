@@ -5,6 +5,7 @@ from loomtui.cli.frame import time_option, with_loom
 from loomtui.cli.output import Output
 from loomtui.domain.claims import Basis, Kind, Relation, Statement
 from loomtui.domain.records import Voice
+from loomtui.domain.times import END_OF_DAY
 from loomtui.loom import Loom
 
 
@@ -56,7 +57,7 @@ async def command(
         about=about,
         valid_from=time_option(loom, "--from", start),
         valid_until=time_option(loom, "--until", until),
-        due=time_option(loom, "--due", due),
+        due=time_option(loom, "--due", due, default=END_OF_DAY),
         depends_on=depends_on,
         evidence_for=tuple(evidence),
         people=person,

@@ -2,6 +2,7 @@ import asyncio
 import threading
 from collections.abc import AsyncIterator
 from contextlib import suppress
+from datetime import time
 from typing import Any
 
 import click
@@ -37,8 +38,8 @@ async def command(loom: Loom, out: Output, query: tuple[str, ...], batch: bool, 
     """
     if batch == bool(query):
         raise click.UsageError("Give a QUERY, or --batch and one query on each line of standard input.")
-    for name in ("as_of", "since", "until"):
-        options[name] = time_option(loom, f"--{name.replace('_', '-')}", options[name], past=True)
+    for name, hour in (("as_of", time.max), ("since", time.min), ("until", time.max)):
+        options[name] = time_option(loom, f"--{name.replace('_', '-')}", options[name], past=True, default=hour)
     recall = loom.memory.recall
     await recall.warm()
     if note := await recall.note():
@@ -76,6 +77,9 @@ def _shown(hit: Hit, query: str, out: Output) -> str:
     from loomtui.memory.recall.excerpts import excerpt
 
     what = f"{hit.kind} ({hit.basis}, {hit.status})" if hit.basis else hit.kind
-    outdated = hit.outdated and "outdated" + (f", see {hit.replaced_by}" if hit.replaced_by else "")
+    outdated = hit.outdated and "partly " * bool(hit.holding) + "outdated" + (
+        f", see {hit.replaced_by}" if hit.replaced_by else ""
+    )
     heading = (hit.id, out.date(hit.time), what, hit.author, hit.title, hit.place != hit.title and hit.place, outdated)
-    return f"{'  '.join(one_line(part, 60) for part in heading if part)}\n    {excerpt(hit.text, query, 240)}"
+    text = excerpt(hit.holding or hit.text, query, 240)
+    return f"{'  '.join(one_line(part, 60) for part in heading if part)}\n    {text}"

@@ -1,3 +1,5 @@
+from datetime import time
+
 import click
 
 from loomtui.cli.claim_lines import claim_table
@@ -22,9 +24,10 @@ async def command(
     loomtui state --as-of "1 March"
     """
     claims = await loom.memory.claims.state(
-        as_of=time_option(loom, "--as-of", as_of, past=True),
-        known_at=time_option(loom, "--known-at", known_at, past=True),
+        as_of=time_option(loom, "--as-of", as_of, past=True, default=time.max),
+        known_at=time_option(loom, "--known-at", known_at, past=True, default=time.max),
         every_status=every_status,
         kinds=[name.lower() for name in kind],
     )
-    out.result(claims, lambda: claim_table(out, claims, 'No claims. State one with: loomtui remember "..."'))
+    none = "No claims match." if as_of or known_at or kind else 'No claims. State one with: loomtui remember "..."'
+    out.result(claims, lambda: claim_table(out, claims, none))

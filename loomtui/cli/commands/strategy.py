@@ -66,6 +66,15 @@ async def edit(loom: Loom, out: Output, name: str) -> None:
 
 
 @command.command()
+@click.argument("name")
+@with_loom
+async def remove(loom: Loom, out: Output, name: str) -> None:
+    """Set your file aside. If it stood in for a bundled strategy, that comes back."""
+    path = loom.strategies.remove(name)
+    out.result({"name": name, "path": path}, f"Removed. The file is now {path}")
+
+
+@command.command()
 @click.argument("name", required=False)
 @with_loom
 async def check(loom: Loom, out: Output, name: str | None) -> None:

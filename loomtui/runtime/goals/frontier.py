@@ -151,5 +151,6 @@ def _set_terms(db: Db, id: str, success: Sequence[str] | None, stop: str | None)
 def _evidence(db: Db, id: str) -> list[Evidence]:
     claim = claims.get(db, id)
     bearing = [one.id for _, one in watching.evidence_on(db, id)]
-    found = evidence.look_up(db, [id, *bearing, *claim.depends_on, *(quote.record for quote in claim.sources)])
+    grounds = [one.id for one in claims.many(db, claim.depends_on).values() if one.kind != Kind.GOAL]
+    found = evidence.look_up(db, [id, *bearing, *grounds, *(quote.record for quote in claim.sources)])
     return [one for one in found[1:] if one.label != "statement"]

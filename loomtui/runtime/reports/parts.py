@@ -24,10 +24,10 @@ def _part(name: str, title: str, lines: Iterable[Line], most: int = 6) -> Part:
 def goals(tree: Tree) -> Part:
     lines = []
     for goal in tree.goals:
-        terms = [f"Success: {'; '.join(goal.success)}."] * bool(goal.success) + [f"Stop: {goal.stop}."] * bool(
-            goal.stop
-        )
-        lines.append(Line(one_line(" ".join([goal.text.rstrip(".") + "." * bool(terms), *terms]), 500), goal.id))
+        terms = [f"Success: {'; '.join(goal.success)}."] if goal.success else []
+        terms += [f"Stop: {goal.stop}."] if goal.stop else []
+        text = goal.text.rstrip(".") + (f" ({goal.claim.remark})" if goal.claim.remark else "")
+        lines.append(Line(one_line(" ".join([text + "." * bool(terms), *terms]), 500), goal.id))
     return _part("goals", "Your goal" if len(lines) == 1 else "Your goals", lines, 20)
 
 
@@ -49,7 +49,7 @@ def changed(db: Db, since: datetime) -> Part:
 
 
 def _change(claim: Claim, happened: set[str], predecessor: Claim | None, rivals: list[Claim]) -> tuple[int, str] | None:
-    text = one_line(claim.text, 160)
+    text = one_line(claim.titled, 160)
     if claim.status is Status.DISPUTED and Status.DISPUTED in happened:
         return 1, "Disputed: " + " or ".join([*(f"{one_line(one.text, 80)} [{one.id}]" for one in rivals), text])
     if claim.current and predecessor:
@@ -70,7 +70,7 @@ def holding(db: Db, told: Container[str] = ()) -> Part:
     def line(claim: Claim) -> Line:
         notes = [claim.kind, day(claim.valid_from, db.now), claim.remark, "needs review" * claim.needs_review]
         notes.append("hypothesis" * (claim.basis is Basis.HYPOTHESIS))
-        return Line(f"{one_line(claim.text, 160)} ({', '.join(filter(None, notes))})", claim.id)
+        return Line(f"{one_line(claim.titled, 160)} ({', '.join(filter(None, notes))})", claim.id)
 
     found = watching.latest(db, (Kind.DECISION, Kind.CONSTRAINT), 500)
     return _part("holds", "What still holds", (line(claim) for claim in found if claim.id not in told), 8)

@@ -19,7 +19,9 @@ class MeConfig(Section, frozen=True):
             raise ValueError(f"`timezone` {self.timezone!r} is unknown; use a name such as Europe/Berlin") from None
 
     def owns(self, address: str) -> bool:
-        return address.lower() in (own.lower() for own in self.addresses)
+        """`sam+shop@example.com` reaches `sam@example.com`."""
+        name, _, domain = address.lower().rpartition("@")
+        return any(own.lower() in (address.lower(), f"{name.partition('+')[0]}@{domain}") for own in self.addresses)
 
 
 class StoreConfig(Section, frozen=True):

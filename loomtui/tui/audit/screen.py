@@ -90,9 +90,9 @@ class AuditScreen(Page):
         )
 
     def _draw(self, key: str, width: int) -> Content:
-        entry = self._entries[key]
+        entry, now = self._entries[key], self.loom.settings.clock.now()
         return Content.assemble(
-            line(f"{day(entry.time, self.loom.settings.clock.now())} {entry.time:%H:%M}", "dim", 13),
+            line(f"{day(entry.time, now)} {entry.time:%H:%M}", "dim", 13 if entry.time.year == now.year else 18),
             line(entry.event, _STYLES.get(entry.event, ""), 19),
             " ",
             line(entry.actor, "dim", 11),

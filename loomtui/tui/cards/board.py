@@ -1,5 +1,6 @@
 """What the cards pane shows: its tabs, the list, and the card under the cursor. `pane.py` adds the rulings."""
 
+import os
 from collections.abc import Callable
 
 from textual.app import ComposeResult
@@ -254,6 +255,7 @@ class Board(Pane):
             self.app.bell()
         elif alert == "notify" and self.app._driver:
             # No outside text goes into an escape sequence, nor onto a lock screen.
-            self.app._driver.write("\x1b]9;loomtui: an urgent card waits for you\x07")
+            notice = "\x1b]9;loomtui: an urgent card waits for you\x07"
+            self.app._driver.write(f"\x1bPtmux;\x1b{notice}\x1b\\" if os.environ.get("TMUX") else notice)
         if alert != "off":
             self.notify(card.title, title="An urgent card")

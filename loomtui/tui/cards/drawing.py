@@ -31,8 +31,8 @@ def row(card: Card, width: int, now: datetime, *, marked: bool = False) -> Conte
     else:
         lead, flag = line(card.standing, STANDINGS.get(card.standing, "dim"), 11), ""
     left = Content.assemble(("✓  ", "bold $accent") if marked else lead, line(card.type, "$accent", 12))
-    aside = card.timing(now) or ("" if card.type == "group" else (card.sender or "").partition("@")[0])
-    right = line(flag, STANDINGS.get(flag, "")) if flag else line(aside[:18], "$error" if card.overdue else "dim")
+    aside = card.timing(now) or ("" if card.type == "group" else (card.sender or "").partition("@")[0][:18])
+    right = line(flag, STANDINGS.get(flag, "")) if flag else line(aside, "$error" if card.overdue else "dim")
     return Content.assemble(left, line(card.title, width=width - left.cell_length - right.cell_length - 1), " ", right)
 
 

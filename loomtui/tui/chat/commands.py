@@ -121,7 +121,7 @@ async def _remember(pane: "ChatPane", text: str) -> None:
 
 @command("add", "PATH", _paths)
 async def _add(pane: "ChatPane", typed: str) -> None:
-    """Read files or folders into memory"""
+    """Read files or folders; --mine marks your own notes"""
     pane.post_message(FilesRequested(typed))
 
 

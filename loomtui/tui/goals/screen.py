@@ -129,9 +129,12 @@ class GoalsScreen(Page):
         await self._reload()
 
     async def _terms(self, goal: Goal) -> None:
-        question = Ask("How will you know that it is reached?", "Put ; between several.", value="; ".join(goal.success))
+        note = "It may stay empty."
+        question = Ask(
+            "How will you know that it is reached?", f"Put ; between several. {note}", value="; ".join(goal.success)
+        )
         if (success := await self.app.push_screen_wait(question)) is not None:
-            stop = await self.app.push_screen_wait(Ask("When would you give it up?", value=goal.stop or ""))
+            stop = await self.app.push_screen_wait(Ask("When would you give it up?", note, value=goal.stop or ""))
             await self._frontier.set_terms(goal.id, success=success.split(";"), stop=stop)
 
     async def _add(self, what: str, node: drawing.Node | None) -> None:

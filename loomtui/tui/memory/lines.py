@@ -20,7 +20,7 @@ def row(item: Claim | Record, width: int, now: datetime) -> Content:
     if isinstance(item, Claim):
         hypothesis = item.basis is Basis.HYPOTHESIS
         first = line("hypothesis" if hypothesis else item.kind, "$accent" if hypothesis else "$secondary", 10)
-        text, style = item.text, "dim strike" if item.status in FALLEN else ""
+        text, style = item.titled, "dim strike" if item.status in FALLEN else ""
         last = Content.assemble(_sign(item), (f" {day(item.valid_from, now):>6}", "dim"))
     else:
         first = line(origin(item), "$secondary", min(18, width // 4))

@@ -23,8 +23,9 @@ class SettingsScreen(Page):
     DEFAULT_CSS = "SettingsScreen #about { height: 4; border-top: solid $pane-border; }"
     BINDINGS = [Binding("ctrl+o,e", "edit_file", "Edit the whole file", id="settings.edit_file")]
 
-    def __init__(self, loom: Loom) -> None:
+    def __init__(self, loom: Loom, change: str | None = None) -> None:
         super().__init__(loom)
+        self._first = change
         self._rows = RowList(self._draw, verb="Change")
 
     def compose_body(self) -> ComposeResult:
@@ -32,7 +33,9 @@ class SettingsScreen(Page):
         yield Static(id="about")
 
     def on_mount(self) -> None:
-        self._rows.set_rows(list(SETTINGS))
+        self._rows.set_rows(list(SETTINGS), at=self._first)
+        if self._first:
+            attempt(self, self._change(self._first))
 
     def _draw(self, key: str, width: int) -> Content:
         value = as_text(value_of(self.loom.settings.config, key))

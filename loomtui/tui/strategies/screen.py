@@ -13,7 +13,7 @@ from loomtui.sandbox.strategies import Listing
 from loomtui.tui.strategies.compare import CompareScreen
 from loomtui.tui.strategies.editor import EditorScreen
 from loomtui.tui.widgets.details import Block, Details
-from loomtui.tui.widgets.dialogs import Ask, Choose
+from loomtui.tui.widgets.dialogs import Ask, Choose, Confirm
 from loomtui.tui.widgets.editor import edit_file
 from loomtui.tui.widgets.page import Page
 from loomtui.tui.widgets.rows import RowList
@@ -32,6 +32,7 @@ class StrategiesScreen(Page):
         Binding("u", "do('use')", "Use", tooltip="Use it in the open conversation", id="strategies.use"),
         Binding("d", "do('default')", "Default", tooltip="Make it the default", id="strategies.default"),
         Binding("c", "do('compare')", "Compare", tooltip="Compare it with another", id="strategies.compare"),
+        Binding("x", "do('remove')", "Remove", tooltip="Remove it, or your edit of it", id="strategies.remove"),
         Binding("ctrl+o", "do('outside')", "$EDITOR", tooltip="Edit it in $EDITOR", id="strategies.outside"),
         Binding("e", "do('edit')", "Edit it here", show=False, id="strategies.edit"),
     ]
@@ -99,6 +100,13 @@ class StrategiesScreen(Page):
 
     async def _default(self, name: str) -> None:
         self.loom.settings.update({"chat.strategy": name})
+        await self._reload()
+
+    async def _remove(self, name: str) -> None:
+        note = "Your file is set aside. A bundled strategy of that name comes back."
+        if not self._listings[name].bundled and not await self.app.push_screen_wait(Confirm(f"Remove {name}?", note)):
+            return
+        self.notify(f"The file is now {self.loom.strategies.remove(name)}")
         await self._reload()
 
     async def _compare(self, name: str) -> None:

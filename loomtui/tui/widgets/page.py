@@ -16,7 +16,7 @@ class Page(RemappingScreen[None]):
     DEFAULT_CSS = """
     Page > #body { border: round $primary; border-title-style: bold reverse; padding: 0 1; height: 1fr; }
     """
-    BINDINGS = [Binding("escape", "close", "Back", id="page.close")]
+    BINDINGS = [Binding("escape,q", "close", "Back", id="page.close")]
 
     def __init__(self, loom: Loom) -> None:
         super().__init__()

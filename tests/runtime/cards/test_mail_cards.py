@@ -27,6 +27,12 @@ async def test_a_question_makes_one_card_ever(loom):
     assert await tick(loom) == []
 
 
+async def test_a_question_to_a_plus_address_is_due_when_it_says(loom):
+    await mail(loom, "Can you confirm the price by tomorrow?", days_ago=0, to=ME.replace("@", "+shop@"))
+    (card,) = await tick(loom)
+    assert card.due.date() == (now(loom) + timedelta(days=1)).date()
+
+
 async def test_mail_that_needs_nothing_makes_no_card(loom):
     for fields in (
         {"to": "bob@example.com", "Cc": ME},

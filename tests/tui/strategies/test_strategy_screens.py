@@ -22,3 +22,16 @@ async def test_write_break_mend_and_compare(loom):
         await app.sees("as it was on")
         await app.press("1")
         await app.sees("Any news?", "+From another terminal", "-Answer briefly")
+
+
+async def test_removing_an_edit_brings_the_bundled_strategy_back_and_keeps_the_file(loom):
+    await loom.strategies.save("recall", "broken(")
+    async with running(loom) as app:
+        await app.press("tab", "S")
+        await app.sees("✗ line 1")
+        await app.press("x")
+        await app.sees("Remove recall?")
+        await app.press("y")
+        await app.sees("The file is now")
+    assert (await loom.strategies.get("recall")).bundled
+    assert (loom.settings.paths.strategies / "recall.py.removed").read_text() == "broken("

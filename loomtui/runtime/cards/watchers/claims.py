@@ -34,7 +34,7 @@ def conflicts(db: Db, scope: Scope, open: list[Card]) -> Iterator[Proposal]:
             title=about + " or ".join(one_line(claim.text, 80).rstrip(".") for claim in sides),
             why="These cannot both hold. Until you choose, every run is shown both, as disputed.",
             evidence=_with_sources(db, sides),
-            choices=tuple(Choice(f"{_whose(c)}: {one_line(c.text, 120)}", Action("claim.accept", c.id)) for c in sides),
+            choices=tuple(_choice(f"{_whose(c)}: {one_line(c.text, 120)} [{c.id}]", "accept", c) for c in sides),
             priority=1,
             goal=watching.goal_served(db, ids),
         )
@@ -161,7 +161,7 @@ def dates(db: Db, scope: Scope, open: list[Card]) -> Iterator[Proposal]:
         if claim.kind == Kind.EVENT or (now - claim.due > _LONG_PAST and claim.id not in carded):
             continue
         late = is_overdue(claim.due, now)
-        due = (day if (claim.due.hour, claim.due.minute) == (23, 59) else moment)(claim.due, now)
+        due = moment(claim.due, now)
         yield Proposal(
             type="overdue" if late else "deadline",
             cause=f"{'overdue' if late else 'deadline'} {claim.id} {claim.due.timestamp()}",

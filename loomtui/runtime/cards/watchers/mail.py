@@ -11,6 +11,7 @@ from loomtui.domain.ids import IdKind
 from loomtui.domain.records import Mail, Record
 from loomtui.domain.text import folded, one_line
 from loomtui.domain.times import day
+from loomtui.memory.curation.dates import deadline
 from loomtui.runtime.cards.watchers.asking import greets_another, question_in
 from loomtui.runtime.cards.watchers.watcher import Scope
 from loomtui.settings.sections.personal import MeConfig
@@ -42,6 +43,7 @@ def replies(db: Db, scope: Scope, open: list[Card]) -> Iterator[Proposal]:
         if mail.reply_to not in (None, mail.sender):
             why += f"\nIt came from {mail.sender}, but asks for replies at {mail.reply_to}."
         body = _frame(_name(record), "Thanks for your message. I will get back to you on it.", me)
+        dates = [claim.due for claim in claims.quoting(db, ids) if claim.current] + [deadline(question, record)]
         yield Proposal(
             type="reply",
             cause=f"reply {mail.message_id or record.id}",
@@ -50,7 +52,7 @@ def replies(db: Db, scope: Scope, open: list[Card]) -> Iterator[Proposal]:
             why=why,
             evidence=ids,
             action=_reply(db, scope, record, mail.reply_to or mail.sender, body),
-            due=min((claim.due for claim in claims.quoting(db, ids) if claim.due and claim.current), default=None),
+            due=min(filter(None, dates), default=None),
             goal=watching.goal_served(db, ids),
             sender=mail.sender,
             since=record.when,
