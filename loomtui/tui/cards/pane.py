@@ -40,7 +40,7 @@ class CardsPane(Board):
         Binding("h", "toggle_tab('history')", "History", tooltip="History and receipts, or back", id="cards.history"),
         Binding("r", "reason", "Skip with a reason", show=False, id="cards.reason"),
         Binding("space", "mark", "Mark", tooltip="Mark it, to rule on several at once", id="cards.mark"),
-        Binding("m", "mute", "Mute", tooltip="Mute its sender or its type", id="cards.mute"),
+        Binding("m", "mute", "Mute", tooltip="Mute its sender or its type", show=False, id="cards.mute"),
         Binding("ctrl+o", "edit(True)", "Edit the draft in $EDITOR", show=False, id="cards.editor"),
         Binding("y", "copy", "Copy the draft or the title", show=False, id="cards.copy"),
         Binding("b", "toggle_tab('briefs')", "Briefs", tooltip="Briefs, or back", show=False, id="cards.briefs"),
