@@ -2,7 +2,7 @@
 
 import os
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import msgspec
 
@@ -73,8 +73,8 @@ def offers(current: ModelConfig | None) -> list[Offer]:
     ]
 
 
-async def served_models(offer: Offer, address: str, key: str) -> list[str]:
-    """What the server at `address` says it has."""
+async def served_models(offer: Offer, address: str, key: str) -> dict[str, int | None]:
+    """What the server at `address` says it has, each with its context window if it tells."""
     import httpx
 
     url = _with_scheme(address) + ("/api/tags" if offer.kind == "ollama" else "/models")
@@ -82,14 +82,20 @@ async def served_models(offer: Offer, address: str, key: str) -> list[str]:
         async with httpx.AsyncClient(timeout=_LIST_SECONDS) as client:
             response = await client.get(url, headers={"Authorization": f"Bearer {key}"} if key else {})
         listing = response.raise_for_status().json()
-        names = [m["name"] for m in listing["models"]] if offer.kind == "ollama" else [m["id"] for m in listing["data"]]
-        return [one_line(name) for name in names if "embed" not in name]
+        listed, name = (listing["models"], "name") if offer.kind == "ollama" else (listing["data"], "id")
+        return {one_line(model[name]): _window(model) for model in listed if "embed" not in model[name]}
     except httpx.HTTPStatusError as error:
         raise ModelError(f"{url} answered {error.response.status_code}. Check the address and the key.") from None
     except (httpx.HTTPError, httpx.InvalidURL):
         raise ModelError(f"Nothing answers at {address}. Check that the server is running.") from None
     except (ValueError, KeyError, TypeError):
         raise ModelError(f"{url} gave no list of models. Type the model's name.") from None
+
+
+def _window(model: dict[str, Any]) -> int | None:
+    """As llama.cpp and vLLM give it."""
+    window = meta.get("n_ctx") if isinstance(meta := model.get("meta"), dict) else model.get("max_model_len")
+    return window if isinstance(window, int) and window >= 1024 else None
 
 
 def _with_scheme(address: str) -> str:

@@ -2,6 +2,7 @@
 
 import asyncio
 from contextlib import suppress
+from functools import partial
 
 from textual import events
 from textual.app import ComposeResult
@@ -172,9 +173,10 @@ class MainScreen(RemappingScreen[None]):
             self.action_tick()
 
     async def _tick(self) -> None:
-        show_progress(self, "tick", Progress("Looking for what needs you"))
+        report = partial(show_progress, self, "tick")
+        report(Progress("Looking for what needs you"))
         try:
-            await self.loom.runtime.loop.tick()
+            await self.loom.runtime.loop.tick(report)
         finally:
             show_progress(self, "tick", None)
 
@@ -191,6 +193,8 @@ class MainScreen(RemappingScreen[None]):
     def action_place(self, name: str) -> None:
         def closed(_: object) -> None:
             attempt(self, self.status.reload())
+            for pane in self.panes:
+                pane.show_settings()
 
         self.app.push_screen(PLACES[name].build(self.loom), closed)
 

@@ -130,7 +130,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_GET(self):
         self.model.headers.append(self.headers)
-        self._send({"data": [{"id": "scripted"}], "models": [{"name": "scripted"}]})
+        self._send({"data": [{"id": "scripted", "meta": {"n_ctx": 4096}}], "models": [{"name": "scripted"}]})
 
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))

@@ -81,7 +81,8 @@ async def test_a_server_is_tested_and_its_key_stays_out_of_the_config(loom, serv
         await app.press("shift+tab")
         await app.type("right-key")
         await app.press("ctrl+s")
-        await app.no_longer_sees("You and your model")
+        await app.sees("recall · openai/scripted")
+    assert Settings().config.model.context_window == 4096
     assert "right-key" not in loom.settings.paths.config.read_text()
     await loom.models.chat().complete([{"role": "user", "content": "Hi"}])
     assert server.headers[-1]["Authorization"] == "Bearer right-key"

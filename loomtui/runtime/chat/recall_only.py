@@ -20,6 +20,8 @@ _PASSAGES = 5
 _NEAR_BEST = 0.4  # of the best hit's score; with no model to sift them, weak matches are only noise
 _WIDTH = 220
 _ADD_FILES = "Add files with `/add PATH` or `loomtui ingest PATH`."
+# On one line, list items and lines such as "Risk: …" would run into each other.
+_NEW_ITEM = re.compile(r"(?<=\S)\s{0,8}\n {0,8}(?:[-*] |(?=[A-Z][a-z]{2,12}(?: \([^)\n]{1,40}\))?: ))")
 _HEADINGS = re.compile(r"^#{1,6} .*", re.MULTILINE)
 
 
@@ -78,4 +80,5 @@ def _claim_line(claim: Claim, now: datetime) -> str:
 def _passage_line(hit: Hit, question: str, now: datetime) -> str:
     outdated = "**Outdated.** " if hit.misleading else ""
     body = hit.holding or (_HEADINGS.sub("", hit.text).strip() if hit.place else "")  # Its origin names the headings.
-    return f"- [{hit.id}] {outdated}“{excerpt(body or hit.text, question, _WIDTH)}” ({origin(hit, now)})"
+    body = _NEW_ITEM.sub(" · ", body or hit.text)
+    return f"- [{hit.id}] {outdated}“{excerpt(body, question, _WIDTH)}” ({origin(hit, now)})"

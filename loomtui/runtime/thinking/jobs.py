@@ -99,22 +99,22 @@ class Jobs:
     ) -> None:
         if not claims.get(db, hypothesis.id).current:
             return
-        lines = []
+        lines, steps = [], shapes.distinct(plan.steps)
         if isinstance(plan, shapes.Revision):
             lines = [f"Failed: {one_line(part, 400)}" for part in plan.failed]
             lines += [f"Still holds: {one_line(part, 400)}" for part in plan.holds]
-            lines += ["Smallest next steps:"] * bool(plan.steps)
+            lines += ["Smallest next steps:"] * bool(steps)
             for card in cards.of_proposer(db, HYPOTHESES):
                 if card.proposal.series == hypothesis.id:
                     drafts.add(db, card, plan.reworded, self._model, [])
-        lines += [f"{number}. {one_line(step.text, 400)}" for number, step in enumerate(plan.steps, 1)]
+        lines += [f"{number}. {one_line(step.text, 400)}" for number, step in enumerate(steps, 1)]
         versions.add(db, hypothesis.id, "\n".join(lines), self._model, evidence)
         wordings = claims.on_topic(db, hypothesis.topic)
         for old in (task for wording in wordings for task in claims.dependants(db, wording.id)):
             if old.kind == Kind.TASK and not old.accepted and not old.revoked_at:
                 rulings.revoke(db, old.id)  # A plan that was never adopted gives way to the new one.
         before: tuple[str, ...] = ()
-        for step in plan.steps:
+        for step in steps:
             statement = Statement(
                 text=step.text,
                 voice=Voice.INFERENCE,

@@ -1,9 +1,12 @@
 """What a model is asked to answer with. Anything else is rejected before it is stored."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from typing import Annotated, Literal
 
 from msgspec import Meta
+
+from loomtui.domain.text import folded
 
 Sentence = Annotated[str, Meta(min_length=1, max_length=400)]
 Text = Annotated[str, Meta(min_length=1)]
@@ -20,6 +23,12 @@ class Step:
     text: Sentence
     why: Sentence
     work: Literal["outline", "shortlist", "outreach", "manual"]
+
+
+def distinct(steps: list[Step]) -> list[Step]:
+    """Small models number their steps, and repeat them."""
+    bare = (replace(step, text=re.sub(r"^\d\d?[.)] (?=\S)", "", step.text)) for step in steps)
+    return list({folded(step.text): step for step in bare}.values())
 
 
 @dataclass(frozen=True, slots=True)

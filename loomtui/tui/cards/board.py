@@ -114,6 +114,10 @@ class Board(Pane):
             self._alert(arrived[0])
         self._loaded = True
 
+    def show_settings(self) -> None:
+        if self.has_class("-empty"):
+            self.list.set_rows([], empty=self._empty())
+
     def paint(self, at: str | None = None) -> None:
         waiting = self.triage.rows
         rows = [waiting, list(self._past), list(self._briefs), list(self._mutes)][TABS.index(self.tab)]

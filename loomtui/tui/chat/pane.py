@@ -99,9 +99,12 @@ class ChatPane(Pane):
         if id != self.conversation.id:
             self._require_idle()
             await self._save_draft()
-            self.composer.put("")
+            left = self.composer.text
+            conversation = await self.loom.chat.make_current(id)
+            # No wait may come between these, or the emptied composer could be saved over the draft that was left.
+            self.composer.put(self.composer.text.removeprefix(left))
             self.attach([])
-            await self._open(await self.loom.chat.make_current(id))
+            await self._open(conversation)
         self.enter()
 
     async def _reload(self) -> None:
@@ -114,6 +117,10 @@ class ChatPane(Pane):
         if shown == self.conversation.id:
             self.conversation = conversation
             await self.transcript.reload()
+            self._show_facts()
+
+    def show_settings(self) -> None:
+        if self.ready.is_set():
             self._show_facts()
 
     def _show_facts(self) -> None:
@@ -239,8 +246,10 @@ class ChatPane(Pane):
     def on_transcript_chosen(self, event: Transcript.Chosen) -> None:
         from loomtui.tui.chat.gestures import carry_out
 
-        if event.what == "write":
+        if event.what in ("write", "command"):
             self.enter()
+            if event.what == "command" and not self.composer.text:
+                self.composer.insert("/")
         else:
             attempt(self, carry_out(self, event.what))
 

@@ -35,6 +35,7 @@ class Transcript(VerticalScroll):
         Binding("l", "rule('later')", "Later", tooltip="Snooze the card in this reply", id="chat.later"),
         Binding("u", "rule('undo')", "Undo", tooltip="Undo the ruling on the card in this reply", id="chat.undo"),
         Binding("i", "choose('write')", "Write", tooltip="Go to the composer", id="chat.write"),
+        Binding("slash", "choose('command')", "Type a command", show=False, id="chat.command"),
         Binding("enter", "choose('cite')", "Sources", tooltip="Open a citation", id="chat.cite"),
         Binding("y", "choose('copy')", "Copy", tooltip="Copy the message", id="chat.copy"),
         Binding("e", "choose('edit')", "Edit", tooltip="Edit your message and branch, or a draft", id="chat.edit"),
@@ -79,6 +80,8 @@ class Transcript(VerticalScroll):
             self._start, self._stop, self._selected = max(0, length - PAGE), None, None
         await self.reload()
         self.anchor()
+        if self.views and not self.views[-1].message.model:
+            await self.read_from_top(self.views[-1])
 
     async def reload(self) -> None:
         async with self._changing:

@@ -37,6 +37,8 @@ def claim_page(view: ClaimView, now: datetime) -> Iterator[Block]:
     yield Block(shown(claim.text, "bold"))
     facts = line(" · ".join(filter(None, (claim.id, claim.kind, claim.basis, claim.about))), "dim")
     status = line(claim.remark or "holds now", STATUS_STYLES.get(claim.status, "$error"))
+    if claim.basis is Basis.HYPOTHESIS and not claim.remark:
+        status = line("not yet proven", "$accent")
     yield Block(Content.assemble(facts, (" · ", "dim"), status))
     if claim.review_reason:
         yield Block(shown(f"! To review: {claim.review_reason}.", "$warning"))

@@ -1,6 +1,7 @@
 """Asks who the user is and which model to use, tests the model, and writes the config."""
 
 import os
+from contextlib import suppress
 from typing import Any
 from zoneinfo import available_timezones
 
@@ -13,7 +14,6 @@ from textual.widget import Widget
 from textual.widgets import Input, Label, OptionList, Static
 
 from loomtui.domain.errors import BadInput, LoomError
-from loomtui.domain.text import one_line
 from loomtui.loom import Loom
 from loomtui.models.errors import ModelError
 from loomtui.models.offers import Offer, offers, served_models
@@ -141,7 +141,7 @@ class SetupScreen(Page):
 
     async def _suggest_models(self) -> None:
         try:
-            names = list(map(one_line, await served_models(self._offer, self._typed("address"), self._typed("key"))))
+            names = list(await self._served())
         except ModelError as error:
             self._say(str(error), "$warning")
             return
@@ -151,6 +151,9 @@ class SetupScreen(Page):
             model.value = names[0]
             model.select_all()
         self._say(f"It serves {', '.join(names[:8])}." if names else "It has no model yet.")
+
+    async def _served(self) -> dict[str, int | None]:
+        return await served_models(self._offer, self._typed("address"), self._typed("key"))
 
     async def _save(self) -> None:
         try:
@@ -182,7 +185,10 @@ class SetupScreen(Page):
             place = await self.loom.secrets.set(name, key)
             overridden = f" {name} in the environment still comes first." if os.getenv(name) else ""
             self.notify(f"The API key is in the {'encrypted store' if place == 'store' else place}.{overridden}")
-        fields = {"name": config.name, "api_base": config.api_base, "key_name": config.key_name}
+        fields: dict[str, Any] = {"name": config.name, "api_base": config.api_base, "key_name": config.key_name}
+        with suppress(ModelError):
+            if self._offer.has_address:
+                fields["context_window"] = (await self._served()).get(self._typed("model"))
         return {name: value for name, value in fields.items() if value}
 
     def _me(self) -> dict[str, Any]:

@@ -42,5 +42,8 @@ class Pane(Vertical):
                 self.screen.set_focus(widget)
                 return
 
+    def show_settings(self) -> None:
+        """Redraw what depends on the settings, which may have changed."""
+
     def show_item(self, id: str) -> None:
         """Open the thing with this id. Called just after `enter`."""

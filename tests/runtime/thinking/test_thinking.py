@@ -55,6 +55,13 @@ async def test_a_dead_model_leaves_the_work_queued_and_a_confused_one_is_not_ask
     assert await tick(loom) == [] and len(model.requests) == asked > 1
 
 
+async def test_a_plan_loses_the_model_s_own_numbers_and_repeats(loom, model):
+    await say(loom, "Small teams fit best", basis=Basis.HYPOTHESIS)
+    model.answer_json({"steps": [STEP | {"text": f"{number}. Ask ten teams"} for number in (1, 2)]})
+    (card,) = await tick(loom)
+    assert card.why.splitlines()[1:] == ["1. Ask ten teams"]
+
+
 async def test_tasks_are_worked_on_only_once_adopted_and_only_with_authority(loom, model):
     await say(loom, "Small teams fit best", basis=Basis.HYPOTHESIS)
     model.answer_json({"steps": [STEP]}).answer_json({"text": "1. What do you pay now?", "evidence": []})

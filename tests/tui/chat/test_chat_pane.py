@@ -161,3 +161,12 @@ async def test_adding_files_behind_another_pane_leaves_the_chat_at_its_end(loom,
         app.app.clear_notifications()
         await app.press("1")
         await app.sees("Message 9.", "1 record added")
+
+
+async def test_a_command_typed_while_browsing_is_a_command(loom):
+    async with running(loom) as app:
+        chat = await say(app, "Anything?")
+        await app.sees("Recall only")
+        await app.until(lambda: not chat.busy)
+        await app.burst("escape", "slash", *"add")
+        assert chat.composer.text == "/add"
