@@ -1,5 +1,6 @@
 """Reads a large file in a process of its own. A thread would share the interpreter with the screen and the store."""
 
+import os
 import pickle
 import subprocess
 import sys
@@ -46,6 +47,7 @@ def read_apart(path: Path, zone: tzinfo, now: datetime) -> Found:
 
 
 def _serve() -> None:
+    os.nice(19)  # The screen comes first.
     out, sys.stdout = sys.stdout.buffer, sys.stderr  # Some parsers print.
     found = read(*pickle.load(sys.stdin.buffer))
     while True:

@@ -1,9 +1,10 @@
 """Files entries as records, inside a write: each thing once, and no raw text rewritten."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import TypeVar
 
 from loomtui.domain.claims import Quote
 from loomtui.domain.records import Entry, Layer, Record, Voice
@@ -11,6 +12,9 @@ from loomtui.domain.text import folded, holds_words, storable
 from loomtui.memory import standing
 from loomtui.store import claims, index, records, sources
 from loomtui.store.db import Db
+
+T = TypeVar("T")
+_INDEXED_AT_ONCE = 100
 
 
 @dataclass(slots=True)
@@ -57,13 +61,21 @@ class Reading:
         self._present: set[str] = set()
         self._new_passages: list[str] = []
 
-    def file(self, db: Db, entries: Sequence[Entry]) -> None:
-        keyed = [(entry, content_hash(db, entry)) for entry in map(_cleaned, entries)]
+    def file(self, db: Db, entries: Sequence[Entry], between: Callable[[], None] = lambda: None) -> None:
+        """`between` is called after each few milliseconds of work."""
+
+        def paced(things: Iterable[T]) -> Iterator[T]:
+            for thing in things:
+                between()
+                yield thing
+
+        keyed = [(entry, content_hash(db, entry)) for entry in map(_cleaned, paced(entries))]
         if self._whole and sources.number_of(db, self.source) is None:
             self._follow_move(db, [content for _, content in keyed[:200]])
         number = sources.ensure(db, self.source)
-        changed = [id for entry, content in keyed if (id := self._file_one(db, number, entry, content))]
-        index.put(db, changed)
+        changed = [id for entry, content in paced(keyed) if (id := self._file_one(db, number, entry, content))]
+        for start in paced(range(0, len(changed), _INDEXED_AT_ONCE)):
+            index.put(db, changed[start : start + _INDEXED_AT_ONCE])
         self.filed.ids += changed
 
     def finish(self, db: Db) -> None:

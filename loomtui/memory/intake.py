@@ -20,6 +20,7 @@ _BATCH_ENTRIES = 1000
 _BATCH_CHARACTERS = 4_000_000
 _UNFINISHED = "intake.unfinished"
 _TURN_SECONDS = 0.0005
+_KEYSTROKE_SECONDS = 0.05
 
 
 @dataclass(slots=True)
@@ -57,6 +58,17 @@ class Intake:
     def __init__(self, settings: Settings, store: Store) -> None:
         self._settings = settings
         self._store = store
+        self._paused_until = 0.0
+        self.readings = 0  # calls of `files` that are under way
+
+    def give_way(self) -> None:
+        """Pause for the length of a keystroke. Reading and filing share the interpreter with whoever calls this."""
+        self._paused_until = time.monotonic() + _KEYSTROKE_SECONDS
+
+    def _wait_for_turn(self) -> None:
+        """Once, so that a key that is held down cannot stop the work."""
+        if (left := self._paused_until - time.monotonic()) > 0:
+            time.sleep(left)
 
     async def add(self, source: str, entries: Sequence[Entry], also: Callable[[Db], object] | None = None) -> Filed:
         """File entries. `also` runs in the same transaction, so a cursor moves with its records or not at all."""
@@ -82,10 +94,11 @@ class Intake:
         batches = self._batches(paths, mine)
         # The next batch is parsed while this one is written.
         upcoming = asyncio.ensure_future(asyncio.to_thread(next, batches, None))
+        self.readings += 1
         try:
             while batch := await upcoming:
                 upcoming = asyncio.ensure_future(asyncio.to_thread(next, batches, None))
-                await self._store.write(_file_pieces, batch, local_only)
+                await self._store.write(_file_pieces, batch, local_only, self._wait_for_turn)
                 for piece in batch:
                     stored += len(piece.entries)
                     result.failed += piece.problems
@@ -96,6 +109,7 @@ class Intake:
                         result.unchanged += piece.reading.filed.unchanged
                 report(Progress(f"Reading {Path(batch[-1].reading.source).name}", stored))
         finally:
+            self.readings -= 1
             upcoming.cancel()
         for folder in filter(Path.is_dir, paths):
             result.missing += len(await self._store.read(_missing, folder))
@@ -156,6 +170,7 @@ class Intake:
             problems: list[Problem] = []
             characters = 0
             for found in _giving_way(read_apart(path, clock.zone, clock.now())):
+                self._wait_for_turn()
                 if isinstance(found, Problem):
                     problems.append(found)
                     continue
@@ -209,10 +224,10 @@ def _size(entry: Entry) -> int:
     return len(entry.text) + (len(entry.mail.quoted) if entry.mail else 0)
 
 
-def _file_pieces(db: Db, pieces: list[_Piece], local_only: bool) -> None:
+def _file_pieces(db: Db, pieces: list[_Piece], local_only: bool, between: Callable[[], None]) -> None:
     for piece in pieces:
         if piece.entries:
-            piece.reading.file(db, piece.entries)
+            piece.reading.file(db, piece.entries, between)
             if local_only:  # It may lie elsewhere, behind a link.
                 sources.set_local_only(db, piece.reading.source, True)
         if piece.complete:

@@ -88,6 +88,8 @@ class LoomApp(App[None]):
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
             self.key_queue.hold(event)
+            if self.main.adding:
+                self.loom.memory.intake.give_way()
         else:
             await super().on_event(event)
 

@@ -162,6 +162,10 @@ class MainScreen(RemappingScreen[None]):
         self.action_pane("cards" if IdKind.CARD.owns(id) else "memory")
         self.active.show_item(id)
 
+    @property
+    def adding(self) -> bool:
+        return any(worker.group == _ADDING for worker in self.workers)
+
     def add_files(self, typed: str | None = None) -> None:
         attempt(self, self._add_files(typed)).group = _ADDING
 

@@ -53,9 +53,9 @@ class Tick:
             result.would_make = await runtime.cards.refresh(self._run)
         else:
             await self._each(self._actions, *([self._connectors] if sync else []), self._cards, self._strategy)
-            # If another process holds this, it is doing the same work.
+            # If another process holds this, it is doing the same work. Beside an ingest it would only slow both.
             with locks.attempt(locks.lock_file(runtime.settings.paths, "background")) as mine:
-                if mine:
+                if mine and not runtime.memory.intake.readings:
                     await self._each(self._consent, self._vectors, self._curation, self._thinking, self._digests)
                     await self._each(self._authority)
         waiting = await runtime.cards.list()
