@@ -21,7 +21,9 @@ from loomtui.settings.paths import Paths
 from loomtui.settings.settings import Settings
 from loomtui.store import backups, index, sources
 from loomtui.store.custody import Custody
+from loomtui.store.db import Db
 from loomtui.store.listing import Filter
+from tests.support.programs import ROOT
 from tests.support.scenes import TODAY
 
 RELEASED = Path(__file__).with_name("released")
@@ -86,6 +88,9 @@ async def add_this_release():
             await loom.memory.retention.pin("c2", True)
             await loom.memory.eraser.forget((await loom.memory.recall.search("ready for spring"))[0].id)
             await loom.runtime.loop.tick()
+            for table, column, path in (("traces", "trace", ROOT), ("intents", "receipt", folder)):
+                statement = f"UPDATE {table} SET {column} = replace({column}, ?, '/fictional')"
+                await loom.store.write(Db.run, statement, str(path))
             settings.update({"embedding.name": "none"})  # The vectors stay, and the tests need no model.
             (home / "contents.json").write_text(json.dumps(await contents(loom), separators=(",", ":")))
             await loom.copies.export(home / "export.jsonl")
