@@ -142,3 +142,8 @@ class Hit:
     @property
     def misleading(self) -> bool:
         return self.outdated and not self.holding
+
+    @property
+    def passage(self) -> str:
+        """The text to pass on."""
+        return self.holding or self.text

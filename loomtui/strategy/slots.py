@@ -1,7 +1,7 @@
 """Slots: the named parts of a prompt, which the host fits to the budget."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
 
 from loomtui.domain.claims import Claim
@@ -76,13 +76,11 @@ def cited(found: Hit | Claim | Record) -> str:
         facts = [found.kind, found.basis, standing, rivals, found.author, f"{found.valid_from:%Y-%m-%d}"]
     else:
         facts = [found.title, found.place, found.author, f"{found.time:%Y-%m-%d}" if found.time else None]
-    if isinstance(found, Hit) and found.holding:
-        found = replace(found, text=found.holding, outdated=False)
     if isinstance(found, Hit):
         replaced = f"OUTDATED, see {found.replaced_by}" if found.replaced_by else "OUTDATED"
         standing = None if found.status in (None, "active") else str(found.status).upper()
-        facts = [replaced if found.outdated else standing, found.basis, *facts]
+        facts = [replaced if found.misleading else standing, found.basis, *facts]
     known = ", ".join(dict.fromkeys(one_line(fact, 80) for fact in facts if fact))
-    words = found.titled if isinstance(found, Claim) else found.text
+    words = found.titled if isinstance(found, Claim) else found.passage if isinstance(found, Hit) else found.text
     text = fenced(words, len(words) + 1)
     return f"[{found.id}] ({known}) {text}" if known else f"[{found.id}] {text}"

@@ -5,7 +5,7 @@ What they share is in `widgets/`:
 
     pane.py      Pane, the base of the three panes          page.py    Page, the base of a full screen
     dialogs.py   Ask, Confirm and Choose                    rows.py    RowList, a list of any length
-    text.py      shown() and line(), for outside text       work.py    attempt(), follow(), show_progress()
+    text.py      shown() and line(), for outside text       work.py    attempt(), follow(), progress_of()
     editor.py    edit_outside(), for $EDITOR                messages.py  what one pane asks of another
     details.py   Details, a scrolling text with links       pictures.py  bars and sparklines
     tabs.py      tab_strip(), a row of tabs

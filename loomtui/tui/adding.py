@@ -19,7 +19,7 @@ from loomtui.memory.intake import Ingested
 from loomtui.tui.chat.pane import ChatPane
 from loomtui.tui.widgets.dialogs import Ask
 from loomtui.tui.widgets.keys import key_for
-from loomtui.tui.widgets.work import show_progress
+from loomtui.tui.widgets.work import progress_of
 
 _PROBLEMS_SHOWN = 12
 _FORMATS = (
@@ -81,17 +81,16 @@ async def add_files(screen: Widget, loom: Loom, typed: str) -> None:
     mine = bool(_MINE.search(typed))
     stop = f"{key_for(screen, 'app.stop')} stops"
 
-    def report(progress: Progress) -> None:
-        show_progress(screen, typed, Progress(f"{stop} · {progress.label}", progress.done, progress.total))
+    with progress_of(screen, typed) as show:
 
-    report(Progress("Reading"))
-    try:
+        def report(progress: Progress) -> None:
+            show(Progress(f"{stop} · {progress.label}", progress.done, progress.total))
+
+        report(Progress("Reading"))
         await intake.set_unfinished([*(str(path.absolute()) for path in paths), *["--mine"] * mine])
         result = await intake.files(paths, report, mine=mine)
         await intake.set_unfinished([])
         await loom.memory.curation.from_structure()
-    finally:
-        show_progress(screen, typed, None)
     await _tell(screen, result)
 
 

@@ -2,7 +2,6 @@
 
 import asyncio
 from contextlib import suppress
-from functools import partial
 
 from textual import events
 from textual.app import ComposeResult
@@ -23,7 +22,7 @@ from loomtui.tui.status import StatusLine, WorkLine
 from loomtui.tui.widgets.hints import Hints
 from loomtui.tui.widgets.pane import Pane
 from loomtui.tui.widgets.remapping import RemappingScreen
-from loomtui.tui.widgets.work import attempt, show_progress
+from loomtui.tui.widgets.work import attempt, progress_of
 
 WIDE = 120
 _ADDING = "adding"
@@ -177,12 +176,9 @@ class MainScreen(RemappingScreen[None]):
             self.action_tick()
 
     async def _tick(self) -> None:
-        report = partial(show_progress, self, "tick")
-        report(Progress("Looking for what needs you"))
-        try:
+        with progress_of(self, "tick") as report:
+            report(Progress("Looking for what needs you"))
             await self.loom.runtime.loop.tick(report)
-        finally:
-            show_progress(self, "tick", None)
 
     def action_pane(self, name: str) -> None:
         self._activate(next(pane for pane in self.panes if pane.id == name))
@@ -216,9 +212,7 @@ class MainScreen(RemappingScreen[None]):
         attempt(self, self._back_up())
 
     async def _back_up(self) -> None:
-        show_progress(self, "backup", Progress("Backing up"))
-        try:
+        with progress_of(self, "backup") as report:
+            report(Progress("Backing up"))
             path = await self.loom.copies.backup(None)
-        finally:
-            show_progress(self, "backup", None)
         self.notify(f"Backed up to {path}, and verified.")

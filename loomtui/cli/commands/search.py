@@ -77,9 +77,7 @@ def _shown(hit: Hit, query: str, out: Output) -> str:
     from loomtui.memory.recall.excerpts import excerpt
 
     what = f"{hit.kind} ({hit.basis}, {hit.status})" if hit.basis else hit.kind
-    outdated = hit.outdated and "partly " * bool(hit.holding) + "outdated" + (
-        f", see {hit.replaced_by}" if hit.replaced_by else ""
-    )
+    instead = f", see {hit.replaced_by}" if hit.replaced_by else ""
+    outdated = hit.outdated and ("outdated" if hit.misleading else "partly outdated") + instead
     heading = (hit.id, out.date(hit.time), what, hit.author, hit.title, hit.place != hit.title and hit.place, outdated)
-    text = excerpt(hit.holding or hit.text, query, 240)
-    return f"{'  '.join(one_line(part, 60) for part in heading if part)}\n    {text}"
+    return f"{'  '.join(one_line(part, 60) for part in heading if part)}\n    {excerpt(hit.passage, query, 240)}"

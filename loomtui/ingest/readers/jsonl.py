@@ -40,8 +40,10 @@ def _values(document: Document) -> Iterator[tuple[int, object]]:
             # Joined files carry a byte-order mark at each seam.
             elif (line := line.strip().strip("\ufeff\x1a\0,")) and not line.startswith(_REMARKS):
                 value = _parse(line)
-                batch = isinstance(value, list) and (not value or any(isinstance(item, dict) for item in value))
-                yield from ((number, item) for item in (value if batch and isinstance(value, list) else [value]))
+                if isinstance(value, list) and (not value or any(isinstance(item, dict) for item in value)):
+                    yield from ((number, item) for item in value)
+                else:
+                    yield number, value
 
 
 def _parse(line: str) -> object:

@@ -38,8 +38,8 @@ async def answer(scope: Scope, services: Services, question: str) -> tuple[str, 
     # What a model once replied is no evidence.
     turns = await scope.runtime.store.read(records.many, [id for id, hit in others.items() if hit.kind == "turn"])
     evidence = [hit for id, hit in others.items() if id not in turns or turns[id].voice is Voice.USER]
-    good = [hit for hit in evidence if hit.score >= _NEAR_BEST * max(hit.score for hit in hits)]
-    passages = sorted(good, key=lambda hit: hit.misleading)[:_PASSAGES]
+    floor = _NEAR_BEST * max((hit.score for hit in hits), default=0)
+    passages = sorted((hit for hit in evidence if hit.score >= floor), key=lambda hit: hit.misleading)[:_PASSAGES]
 
     now = scope.runtime.settings.clock.now()
     parts = ["*Recall only: no model is in use, so this is what memory holds.*"]

@@ -10,7 +10,6 @@ from textual.content import Content
 from loomtui.connectors import kinds
 from loomtui.connectors.hub import LADDER, ConnectorStatus
 from loomtui.domain.actions import Level
-from loomtui.domain.progress import Progress
 from loomtui.domain.times import moment
 from loomtui.loom import Loom
 from loomtui.tui.connectors.form import ConnectorForm
@@ -20,7 +19,7 @@ from loomtui.tui.widgets.keys import key_for
 from loomtui.tui.widgets.page import Page
 from loomtui.tui.widgets.rows import RowList
 from loomtui.tui.widgets.text import line, shown
-from loomtui.tui.widgets.work import attempt, follow, show_progress
+from loomtui.tui.widgets.work import attempt, follow, progress_of
 
 _HEALTH = {"ok": ("✓ ok", "$success"), "new": ("· new", "dim"), "failing": ("✗ failing", "$error")}
 _NEED_A_ROW = ("sync", "test", "trust", "remove")
@@ -144,13 +143,8 @@ class ConnectorsScreen(Page):
         owner = self.app.screen_stack[0]
 
         async def sync() -> str:
-            def report(progress: Progress) -> None:
-                show_progress(owner, f"sync {name}", progress)
-
-            try:
+            with progress_of(owner, f"sync {name}") as report:
                 (result,) = await self.loom.connectors.sync(name, report=report)
-            finally:
-                show_progress(owner, f"sync {name}", None)
             return "" if result.error else str(result)
 
         if name not in self._busy:

@@ -3,8 +3,8 @@
 import asyncio
 import time
 import traceback
-from collections.abc import Awaitable, Callable, Coroutine
-from contextlib import aclosing
+from collections.abc import Awaitable, Callable, Coroutine, Iterator
+from contextlib import aclosing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,7 @@ from textual.worker import Worker
 
 from loomtui.domain.crashes import system_failure
 from loomtui.domain.errors import LoomError
-from loomtui.domain.progress import Progress
+from loomtui.domain.progress import Progress, Report
 from loomtui.loom import Loom
 
 _CALM_SECONDS = 0.1
@@ -77,6 +77,14 @@ def follow(widget: Widget, loom: Loom, reload: Callable[[], Awaitable[None]]) ->
 FOLLOWING = "following"
 
 
-def show_progress(widget: Widget, work: str, progress: Progress | None) -> None:
-    """Show long work on the line above the hints; `None` ends it. Safe to call from any thread."""
-    widget.app.post_message(Progressed(work, progress))
+@contextmanager
+def progress_of(widget: Widget, work: str) -> Iterator[Report]:
+    """What is reported shows on the line above the hints until the block ends. Any thread may report."""
+
+    def report(progress: Progress | None) -> None:
+        widget.app.post_message(Progressed(work, progress))
+
+    try:
+        yield report
+    finally:
+        report(None)
