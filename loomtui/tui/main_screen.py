@@ -2,6 +2,7 @@
 
 import asyncio
 from contextlib import suppress
+from typing import Any
 
 from textual import events
 from textual.app import ComposeResult
@@ -9,6 +10,7 @@ from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.reactive import Reactive
+from textual.screen import Screen
 from textual.style import Style
 from textual.widget import Widget
 
@@ -191,12 +193,17 @@ class MainScreen(RemappingScreen[None]):
         self._arrange()
 
     def action_place(self, name: str) -> None:
+        self.open_page(PLACES[name].build(self.loom))
+
+    def open_page(self, page: Screen[Any]) -> None:
+        """Any page may change the settings."""
+
         def closed(_: object) -> None:
             attempt(self, self.status.reload())
             for pane in self.panes:
                 pane.show_settings()
 
-        self.app.push_screen(PLACES[name].build(self.loom), closed)
+        self.app.push_screen(page, closed)
 
     def action_add(self) -> None:
         self.add_files()

@@ -53,7 +53,8 @@ class Actions(Provider):
                 yield Hit(score, matcher.highlight(name), partial(self._change, key), text=name)
 
     def _change(self, key: str) -> None:
-        self.app.push_screen(SettingsScreen(cast("LoomApp", self.app).loom, change=key))
+        main = cast("LoomApp", self.app).main
+        main.open_page(SettingsScreen(main.loom, change=key))
 
     async def _run(self, shortcut: Shortcut) -> None:
         for node in shortcut.node.ancestors_with_self:
