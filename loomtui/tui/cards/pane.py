@@ -89,6 +89,7 @@ class CardsPane(Board):
                 self.notify(f"{count(len(cards) - len(plain), 'marked card')} must be approved singly.")
         elif card.stale:
             self.triage.cards[card.id] = replace(card, stale=False)
+            self.triage.looked[card.id] = card.digest
             self.triage.surprise()
             self._queue(self._look(card))
             self.say(f"Its evidence changed. Read it, then press {key_for(self, 'cards.approve')} again.", "$warning")
@@ -328,8 +329,11 @@ class CardsPane(Board):
         self.paint()
 
     async def _look(self, card: Card) -> None:
-        await self.loom.cards.look(card.id, card.digest)
-        self.version += 1
+        try:
+            await self.loom.cards.look(card.id, card.digest)
+        finally:
+            self.triage.looked.pop(card.id, None)
+            self.version += 1
 
     async def _set_mute(self, field: str, value: str, *, on: bool) -> None:
         authority = self.loom.runtime.authority

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterable
+from dataclasses import replace
 
 from loomtui.domain.cards import Card
 
@@ -14,6 +15,7 @@ class Triage:
         self.cards: dict[str, Card] = {}
         self.marked: set[str] = set()
         self.leaving: set[str] = set()  # ruled on here, but perhaps not stored yet
+        self.looked: dict[str, str] = {}  # the digests of stale cards that were read again here, likewise
         self.choices: dict[str, int] = {}
         self._touched = self._surprised = float("-inf")
 
@@ -42,7 +44,7 @@ class Triage:
 
     def update(self, waiting: Iterable[Card]) -> None:
         """While the user types ahead, rows keep their places and newcomers go last."""
-        fresh = {card.id: card for card in waiting}
+        fresh = {c.id: replace(c, stale=False) if self.looked.get(c.id) == c.digest else c for c in waiting}
         kept = {id: fresh[id] for id in self.cards if id in fresh} if self.in_flow else {}
         self.cards = kept | fresh
         self.marked &= fresh.keys()
