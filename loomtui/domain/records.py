@@ -1,6 +1,7 @@
 """Records: what was said or written, verbatim, with its source, author and time."""
 
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import StrEnum
 from typing import Any
@@ -41,8 +42,9 @@ class Mail:
     references: tuple[str, ...] = ()
     bulk: bool = False  # a list, a newsletter, a bounce or an automatic reply
     sent: bool = False  # found in the user's own sent folder, which a From header cannot prove
-    quoted: str = ""  # earlier mail that it quotes: kept, but neither indexed nor a new statement
+    quoted: str = ""  # all in its body that the sender did not write: earlier mail, and a gateway's warning
     attachments: tuple[str, ...] = ()
+    invitation: bool = False  # it carries an invitation, or an answer to one, which has a record of its own
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +61,15 @@ class Event:
     location: str | None = None
     organizer: str | None = None
     attendees: dict[str, str] = field(default_factory=dict)  # address -> answer, such as "needs-action"
+    # The user's own answer: "accepted", "declined", "tentative" or "needs-action". None if they are not a guest.
+    response: str | None = None
+    busy: bool = True  # false for an event that is marked as leaving the time free
+
+    def with_response(self, is_mine: Callable[[str], bool]) -> "Event":
+        """Fills in `response`. Of two addresses of the user's, the one that has answered counts."""
+        answers = [answer for address, answer in self.attendees.items() if is_mine(address)]
+        given = [answer for answer in answers if answer != "needs-action"]
+        return replace(self, response=next(iter(given or answers), None))
 
 
 @dataclass(frozen=True, slots=True)

@@ -36,6 +36,7 @@ def event_entry(component: Component, uid: str, zone: tzinfo, *, recurring: bool
         location=field(component, "LOCATION") or None,
         organizer=organizer and address_of(organizer),
         attendees={address_of(one): str(one.params.get("PARTSTAT", "needs-action")).lower() for one in attendees},
+        busy=field(component, "TRANSP").upper() != "TRANSPARENT",
     )
     title = field(component, "SUMMARY") or "(no title)"
     lines = (

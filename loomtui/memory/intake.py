@@ -74,7 +74,7 @@ class Intake:
         """File entries. `also` runs in the same transaction, so a cursor moves with its records or not at all."""
 
         def add_all(db: Db) -> Filed:
-            filed = file_entries(db, source, entries)
+            filed = file_entries(db, source, map(self._with_response, entries))
             if also:
                 also(db)
             return filed
@@ -174,12 +174,18 @@ class Intake:
                 if isinstance(found, Problem):
                     problems.append(found)
                     continue
-                entries.append(self._attributed(found, mine))
+                entries.append(self._attributed(self._with_response(found), mine))
                 characters += _size(found)
                 if len(entries) >= _BATCH_ENTRIES or characters >= _BATCH_CHARACTERS:
                     yield _Piece(reading, entries, [], last=False, complete=False)
                     entries, characters = [], 0
             yield _Piece(reading, entries, problems, last=True, complete=not problems)
+
+    def _with_response(self, entry: Entry) -> Entry:
+        """Readers do not know which of an event's guests is the user."""
+        if entry.event is None:
+            return entry
+        return replace(entry, event=entry.event.with_response(self._settings.config.me.owns))
 
     def _attributed(self, entry: Entry, mine: bool) -> Entry:
         """The user's own lines in a conversation are the user's word. Mail never is, whatever its From says."""

@@ -48,7 +48,8 @@ def _entries(message: Message, document: Document, sent: bool, received: datetim
     subject = one_line(headers.text("subject"), 500)
     body = split_body("\n\n".join(parts.texts), subject)
     names = tuple(dict.fromkeys(name for name, _ in parts.files))
-    mail = replace(headers.mail(), sent=sent, quoted=body.quoted, attachments=names)
+    invitation = any(part.get_content_type() == "text/calendar" for _, part in parts.files)
+    mail = replace(headers.mail(), sent=sent, quoted=body.quoted, attachments=names, invitation=invitation)
     dates = Dates(document.zone)
     time = headers.time(dates, document.now) or dates.maybe(received)
     id = mail.message_id or hashlib.sha256(ascii((mail.sender, subject, time, parts.texts)).encode()).hexdigest()[:16]
