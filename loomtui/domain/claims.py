@@ -70,6 +70,43 @@ class Quote:
     quote: str
 
 
+class Direction(StrEnum):
+    BY_ME = "by_me"
+    TO_ME = "to_me"
+
+
+@dataclass(frozen=True, slots=True)
+class Owed:
+    """Who owes a commitment to whom. One side is always the user, and `person` is the other."""
+
+    direction: Direction
+    person: str = ""
+    address: str = ""
+    requested: bool = False  # it was asked for, and not promised
+
+    @property
+    def by_me(self) -> bool:
+        return self.direction is Direction.BY_ME
+
+    @property
+    def heading(self) -> str:
+        """Who said it to whom: "Dan asked you"."""
+        person = self.person or self.address or "someone"
+        verb = "asked" if self.requested else "promised"
+        return f"{person} {verb} you" if self.by_me == self.requested else f"You {verb} {person}"
+
+
+@dataclass(frozen=True, slots=True)
+class Doubt:
+    """Later words that seem to overturn a claim, or to settle it. Only the user can say whether they do."""
+
+    record: str
+    quote: str
+    author: str | None
+    time: datetime
+    settles: bool = False
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Statement:
     """A claim that is not stored yet."""
@@ -83,6 +120,7 @@ class Statement:
     valid_from: datetime | None = None
     valid_until: datetime | None = None
     due: datetime | None = None
+    owed: Owed | None = None
     confidence: float = 1.0
     sources: tuple[Quote, ...] = ()  # with none, the statement itself is stored as its source
     depends_on: tuple[str, ...] = ()
@@ -113,6 +151,8 @@ class Claim:
     learned: datetime
     confidence: float = 1.0
     due: datetime | None = None
+    owed: Owed | None = None
+    doubt: Doubt | None = None  # why it needs review, where later text is the reason
     rivals: tuple[str, ...] = ()
     depends_on: tuple[str, ...] = ()
     supports: int = 0  # how many standing claims are evidence for it
@@ -134,8 +174,16 @@ class Claim:
         return self.status in CURRENT
 
     @property
+    def my_work(self) -> bool:
+        """Whether it belongs among the user's tasks. Nobody else's promise does, and nobody's mere request."""
+        taken_on = self.owed is None or (self.owed.by_me and not self.owed.requested)
+        return self.kind in (Kind.TASK, Kind.COMMITMENT) and taken_on
+
+    @property
     def titled(self) -> str:
         """Its text, behind its topic where the text alone would not say what it is about: "launch/date: 9 April"."""
+        if self.owed:
+            return f"{self.owed.heading}: {self.text}"
         subject, slash, _ = (self.about or "").partition("/")
         clear = not slash or self.kind == Kind.EVENT or subject[:4].casefold() in self.text.casefold()
         return self.text if clear else f"{self.about}: {self.text}"

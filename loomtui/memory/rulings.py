@@ -67,6 +67,7 @@ def restate(db: Db, id: str, text: str, author: str | None) -> Claim:
         valid_from=max(db.now, old.valid_from),
         valid_until=old.valid_until if old.valid_until and old.valid_until > db.now else None,
         due=old.due,
+        owed=old.owed,
         depends_on=tuple(claim.id for claim in claims.many(db, old.depends_on).values() if claim.current),
         people=tuple(entity.name for entity in named if entity.kind == "person"),
         projects=tuple(entity.name for entity in named if entity.kind == "project"),

@@ -38,6 +38,8 @@ def state(db: Db, statement: Statement, *, anew: bool = False) -> Claim:
 
     same = [claim for claim in claims.saying(db, statement.text) if topic in (None, claim.topic)]
     quoted = {quote.record for quote in statement.sources}
+    # "Could you take a look?" is another request each time that it is written.
+    same = [claim for claim in same if joined or _same_occasion(claim, statement)]
     seen = next((claim for claim in same if quoted and quoted <= {q.record for q in claim.sources}), None)
     if seen and not anew and (seen.status in _ENDED or seen.voice.rank >= statement.voice.rank):
         return seen
@@ -54,6 +56,12 @@ def state(db: Db, statement: Statement, *, anew: bool = False) -> Claim:
     _connect(db, id, statement)
     standing.settle(db, claims.get(db, id).topic)
     return claims.get(db, id)
+
+
+def _same_occasion(claim: Claim, statement: Statement) -> bool:
+    if claim.owed is None and statement.owed is None:
+        return True
+    return not {quote.record for quote in claim.sources}.isdisjoint(quote.record for quote in statement.sources)
 
 
 def _checked(db: Db, statement: Statement) -> Statement:
@@ -155,6 +163,7 @@ def _insert(db: Db, statement: Statement, topic: str | None, start: datetime, ba
         valid_until=statement.valid_until,
         learned=db.now,
         due=statement.due,
+        owed=statement.owed,
         accepted=not statement.tentative and (statement.voice is Voice.USER or statement.kind not in CORE_KINDS),
         contests=statement.disputes is not None,
     )

@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 
-from loomtui.domain.claims import Basis, Claim, ClaimEvent, Link, Quote, Relation, Status
+from loomtui.domain.claims import Basis, Claim, ClaimEvent, Doubt, Link, Owed, Quote, Relation, Status
 from loomtui.domain.ids import IdKind
 from loomtui.domain.records import Voice
 from loomtui.domain.text import folded
 from loomtui.domain.topics import Standing
 from loomtui.store import index, records
-from loomtui.store.db import EACH, Db, Row, to_json
+from loomtui.store.db import EACH, Db, Row, from_json, to_json
 
 _id, _number, _record_id = IdKind.CLAIM.of, IdKind.CLAIM.number, IdKind.RECORD.of
 # Calling an enum takes ten times as long.
@@ -18,7 +18,7 @@ _STATUSES = {status.value: status for status in Status}
 _VOICES = {voice.value: voice for voice in Voice}
 _COLUMNS = """id, text, kind, basis, status, about, valid_from, valid_until, superseded_by, review_reason, voice,
               author, learned, confidence, due, rivals, changed, topic, accepted, contests, restated, revoked_at,
-              done_at, overruled_at, overruled_by"""
+              done_at, overruled_at, overruled_by, owed"""
 
 
 def numbers(ids: Iterable[str]) -> str:
@@ -45,7 +45,23 @@ def select(db: Db, where: str, *values: object) -> list[Claim]:
         wanted,
     ):
         links.setdefault(claim, {}).setdefault(relation, []).append(other)
-    return [_claim(db, row, quotes.get(row[0], ()), links.get(row[0]), row[0] in local) for row in rows]
+    doubts = _doubts(db, [row[0] for row in rows if row[9]])
+    return [
+        _claim(db, row, quotes.get(row[0], ()), links.get(row[0]), doubts.get(row[0]), row[0] in local) for row in rows
+    ]
+
+
+def _doubts(db: Db, under_review: list[int]) -> dict[int, Doubt]:
+    """A doubt is open while its claim's reason for review is the one that it gave."""
+    if not under_review:
+        return {}
+    rows = db.stream(
+        f"""SELECT d.claim, d.record, d.quote, r.author, coalesce(r.time, r.learned), d.settles
+            FROM doubts d JOIN claims c ON c.id = d.claim JOIN records r ON r.id = d.record
+            WHERE d.claim IN {EACH} AND d.reason = c.review_reason""",
+        to_json(under_review),
+    )
+    return {row[0]: Doubt(_record_id(row[1]), row[2], row[3], db.time(row[4]), bool(row[5])) for row in rows}
 
 
 def _quoting_local(db: Db, wanted: str) -> set[int]:
@@ -53,14 +69,20 @@ def _quoting_local(db: Db, wanted: str) -> set[int]:
         return set()
     return set(
         db.column(
-            f"""SELECT claim FROM quotes CROSS JOIN records r ON r.id = record CROSS JOIN sources s ON s.id = r.source
-                WHERE claim IN {EACH} AND s.local_only""",
+            f"""SELECT claim FROM (
+                    SELECT claim, record FROM quotes WHERE claim IN {EACH}
+                    UNION ALL SELECT claim, record FROM doubts JOIN claims c ON c.id = claim
+                    WHERE claim IN {EACH} AND reason = c.review_reason
+                ) CROSS JOIN records r ON r.id = record CROSS JOIN sources s ON s.id = r.source WHERE s.local_only""",
+            wanted,
             wanted,
         )
     )
 
 
-def _claim(db: Db, row: Row, quotes: Sequence[Quote], links: dict[str, list[int]] | None, local_only: bool) -> Claim:
+def _claim(
+    db: Db, row: Row, quotes: Sequence[Quote], links: dict[str, list[int]] | None, doubt: Doubt | None, local_only: bool
+) -> Claim:
     time = db.time
     return Claim(
         id=_id(row[0]),
@@ -89,6 +111,8 @@ def _claim(db: Db, row: Row, quotes: Sequence[Quote], links: dict[str, list[int]
         done_at=time(row[22]),
         overruled_at=time(row[23]),
         overruled_by=row[24] and _id(row[24]),
+        owed=from_json(row[25], Owed) if row[25] else None,
+        doubt=doubt,
         sources=tuple(quotes),
         local_only=local_only,
         depends_on=tuple(map(_id, links.get("depends_on", ()))) if links else (),
@@ -132,6 +156,7 @@ def quoting(db: Db, record_ids: Iterable[str]) -> list[Claim]:
 
 def insert(db: Db, text: str, topic: str | None, **columns: object) -> str:
     """A claim without a topic gets one of its own, which a correction or a dispute can later join."""
+    columns = _stored(columns)
     number = db.insert("claims", text=text, fingerprint=fingerprint(db, text), topic=topic or "", **columns)
     if topic is None:
         db.update("claims", number, topic=f"\t{number}")  # No typed topic can start with a tab.
@@ -139,10 +164,14 @@ def insert(db: Db, text: str, topic: str | None, **columns: object) -> str:
     return _id(number)
 
 
+def _stored(columns: dict[str, object]) -> dict[str, object]:
+    return columns | {"owed": to_json(columns["owed"])} if columns.get("owed") else columns
+
+
 def update(db: Db, id: str, **columns: object) -> None:
     if isinstance(winner := columns.get("overruled_by"), str):
         columns["overruled_by"] = db.value("SELECT id FROM claims WHERE id = ?", _number(winner))
-    db.update("claims", _number(id), **columns)
+    db.update("claims", _number(id), **_stored(columns))
     if "valid_from" in columns:
         db.run("UPDATE items SET time = ? WHERE id = ?", columns["valid_from"], index.item_of(id))
 

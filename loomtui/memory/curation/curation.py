@@ -10,7 +10,7 @@ from loomtui.domain.progress import Progress, Report, unreported
 from loomtui.domain.records import Layer, Record
 from loomtui.memory import standing
 from loomtui.memory.curation import findings, structure
-from loomtui.memory.curation.reading import Reading, claims_that_fit, records_that_fit
+from loomtui.memory.curation.request import Request, claims_that_fit, records_that_fit
 from loomtui.memory.recall.recall import Recall
 from loomtui.memory.spending import Spending
 from loomtui.models.errors import MalformedOutput, ModelError, Rejected, WindowExceeded
@@ -123,14 +123,14 @@ class Curation:
     async def _read(self, batch: list[Record], remote: bool, budget: int, result: Curated) -> None:
         earlier = await self._store.read(curation.said_before, batch[0], remote, 2)
         known = claims_that_fit(await self._related_claims(batch, remote), budget)
-        reading = Reading(batch, earlier, known, budget)
-        messages = reading.messages(self._settings.config.me.name)
-        found = await self._spending.ask(messages, findings.Findings, local_only=reading.local_only)
+        request = Request(batch, earlier, known, budget)
+        messages = request.messages(self._settings.config.me.name)
+        found = await self._spending.ask(messages, findings.Findings, local_only=request.local_only)
 
         def keep(db: Db) -> list[str]:
             read = {record.id: record for record in batch}
             curation.finish(db, read)
-            return findings.store(db, found, read, {claim.id for claim in known}, mixed=reading.mixed)
+            return findings.store(db, found, read, {claim.id for claim in known}, mixed=request.mixed)
 
         stated = await self._store.write(keep)
         result.read += len(batch)

@@ -17,7 +17,7 @@ _CLAIMS_SHARE = 0.3
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class Request:
     records: Sequence[Record]  # oldest first
     earlier: Sequence[Record]  # shown only so that the others can be understood
     known: Sequence[Claim]

@@ -1,0 +1,136 @@
+"""Readings, the queue of records that lack one, and what each did to the claims."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from datetime import datetime
+
+from loomtui.domain.claims import Claim
+from loomtui.domain.ids import IdKind
+from loomtui.domain.readings import Act, Needs, Origin, Reading
+from loomtui.domain.records import Record
+from loomtui.store import claims, records
+from loomtui.store.db import EACH, Db, from_json, to_json
+
+MADE = "made"
+_record, _claim = IdKind.RECORD.number, IdKind.CLAIM.number
+
+
+def select(db: Db, where: str, *values: object) -> list[Reading]:
+    """For other modules of `store/`."""
+    columns = "record, reader, acts, needs, why, stakes, at_stake, origin, for_me"
+    return [
+        Reading(
+            record=IdKind.RECORD.of(row[0]),
+            reader=row[1],
+            acts=from_json(row[2], tuple[Act, ...]),
+            needs=Needs(row[3]),
+            why=row[4],
+            stakes=row[5],
+            at_stake=row[6],
+            origin=Origin(row[7]),
+            for_me=bool(row[8]),
+        )
+        for row in db.rows(f"SELECT {columns} FROM readings WHERE {where}", *values)
+    ]
+
+
+def get(db: Db, record: str) -> Reading | None:
+    return many(db, [record]).get(record)
+
+
+def many(db: Db, ids: Iterable[str]) -> dict[str, Reading]:
+    """By record. One that has not been read yet is left out."""
+    return {reading.record: reading for reading in select(db, f"record IN {EACH}", records.numbers(ids))}
+
+
+def put(db: Db, reading: Reading, written: datetime) -> None:
+    db.run("DELETE FROM readings WHERE record = ?", _record(reading.record))
+    db.insert(
+        "readings",
+        record=_record(reading.record),
+        time=written,
+        reader=reading.reader,
+        needs=reading.needs,
+        why=reading.why,
+        stakes=reading.stakes,
+        at_stake=reading.at_stake,
+        origin=reading.origin,
+        for_me=reading.for_me,
+        acts=to_json([replace(act, statement=None) for act in reading.acts]),
+        last_claim=last_claim(db),
+    )
+    dequeue(db, [reading.record])
+
+
+def last_claim(db: Db) -> int:
+    return int(db.value("SELECT coalesce(max(id), 0) FROM claims"))
+
+
+def next_unread(db: Db, limit: int, since: datetime | None = None) -> list[Record]:
+    """The most recent first."""
+    newest = "SELECT record FROM unread WHERE time >= coalesce(?, -1e18) ORDER BY time DESC, record DESC LIMIT ?"
+    return records.select(db, f"r.id IN ({newest}) ORDER BY coalesce(r.time, r.learned) DESC, r.id DESC", since, limit)
+
+
+def count_unread(db: Db, since: datetime | None = None) -> int:
+    return int(db.value("SELECT count(*) FROM unread WHERE time >= coalesce(?, -1e18)", since))
+
+
+def enqueue(db: Db, ids: Iterable[str]) -> None:
+    db.run(f"INSERT OR IGNORE INTO unread SELECT id, time FROM prose WHERE id IN {EACH}", records.numbers(ids))
+
+
+def dequeue(db: Db, ids: Iterable[str]) -> None:
+    db.run(f"DELETE FROM unread WHERE record IN {EACH}", records.numbers(ids))
+
+
+def add_effect(db: Db, record: str, claim: str, effect: str) -> None:
+    db.run("INSERT OR REPLACE INTO effects VALUES (?, ?, ?)", _record(record), _claim(claim), effect)
+
+
+def effects_of(db: Db, record: str) -> dict[str, str]:
+    """By claim."""
+    rows = db.stream("SELECT claim, effect FROM effects WHERE record = ?", _record(record))
+    return {IdKind.CLAIM.of(claim): effect for claim, effect in rows}
+
+
+def settlers(db: Db, claim: str) -> dict[str, str]:
+    """The records that settled it, each with its outcome."""
+    rows = db.stream("SELECT record, effect FROM effects WHERE claim = ? AND effect != ?", _claim(claim), MADE)
+    return {IdKind.RECORD.of(record): effect for record, effect in rows}
+
+
+def made_from(db: Db, ids: Iterable[str]) -> list[Claim]:
+    """The claims, of any status, that the readings of these records made."""
+    made = f"SELECT claim FROM effects WHERE record IN {EACH} AND effect = ?"
+    return claims.select(db, f"id IN ({made}) ORDER BY id", records.numbers(ids), MADE)
+
+
+def drop_effect(db: Db, record: str, claim: str) -> None:
+    db.run("DELETE FROM effects WHERE record = ? AND claim = ?", _record(record), _claim(claim))
+
+
+def add_doubt(db: Db, claim: str, record: str, quote: str, reason: str, *, settles: bool) -> bool:
+    """False if this record has raised a doubt on this claim before."""
+    values = (_claim(claim), _record(record), quote, settles, reason)
+    return bool(db.run("INSERT OR IGNORE INTO doubts VALUES (?, ?, ?, ?, ?)", *values))
+
+
+def drop_open_doubts(db: Db, record: str) -> None:
+    """Those that the user has ruled on stay, so that they are not raised again."""
+    still_open = "reason = (SELECT review_reason FROM claims WHERE id = claim)"
+    db.run(f"DELETE FROM doubts WHERE record = ? AND {still_open}", _record(record))
+
+
+def hand_over(db: Db, old: str, new: str) -> None:
+    """What later records did to one claim now holds for another."""
+    numbers = (_claim(new), _claim(old))
+    db.run("UPDATE OR IGNORE effects SET claim = ? WHERE claim = ? AND effect != ?", *numbers, MADE)
+    db.run("UPDATE OR IGNORE doubts SET claim = ? WHERE claim = ?", *numbers)
+    db.run("UPDATE OR IGNORE links SET target = ?1 WHERE target = ?2 AND claim != ?1", *numbers)
+    db.run("UPDATE claims SET overruled_by = ? WHERE overruled_by = ?", *numbers)
+
+
+def open_commitments(db: Db) -> list[Claim]:
+    """Oldest first."""
+    return claims.select(db, "owed IS NOT NULL AND status IN ('active', 'disputed') ORDER BY valid_from, id")
