@@ -10,7 +10,7 @@ from loomtui.domain.records import Record
 from loomtui.domain.text import count
 from loomtui.memory import rulings, standing
 from loomtui.settings.settings import Settings
-from loomtui.store import audit, backups, claims, entities, erasure, records, sources
+from loomtui.store import audit, backups, claims, draft_erasure, entities, erasure, records, sources
 from loomtui.store.db import Db
 from loomtui.store.store import Store
 
@@ -27,6 +27,9 @@ class Erasure:
     erased: bool = False
     backups: list[str] = field(default_factory=list)  # that still hold it
     log_emptied: bool = False
+    cards: list[str] = field(default_factory=list)  # waiting cards that go with it
+    drafts_changed: list[str] = field(default_factory=list)  # cards whose draft quoted it
+    drafts_alike: list[str] = field(default_factory=list)  # cards that share a few words with it, and stay
 
     def __str__(self) -> str:
         nouns = ((self.sources, "source"), (self.records, "record"), (self.claims, "claim"))
@@ -34,6 +37,12 @@ class Erasure:
         lines = [f"Erased {what}." if self.erased else f"This erases {what}, and whatever quotes them."]
         if self.still_in:
             lines.append(f"It was drawn from {', '.join(self.still_in)}, which stays unless you forget that too.")
+        if self.cards:
+            lines.append(f"Waiting cards that rest on it go too, with their drafts: {', '.join(self.cards)}.")
+        if self.drafts_changed:
+            lines.append(f"Drafts lose what they took from it. Read them again: {', '.join(self.drafts_changed)}.")
+        if self.drafts_alike:
+            lines.append(f"These cards only share a few words with it, and stay: {', '.join(self.drafts_alike)}.")
         if self.backups:
             lines.append("These backups and exports still hold it:\n" + "\n".join(f"  {path}" for path in self.backups))
         if self.erased and not self.log_emptied:
@@ -61,7 +70,7 @@ class Eraser:
         return replace(plan, backups=[str(path) for path, at in made.items() if plan.since and at >= plan.since])
 
 
-def _plan(db: Db, target: str) -> tuple[Erasure, erasure.Traces]:
+def _plan(db: Db, target: str) -> tuple[Erasure, erasure.Traces, draft_erasure.DraftPlan]:
     single = IdKind.CLAIM.owns(target) or IdKind.RECORD.owns(target)
     whole = [] if single else [source.id for source in sources.matching(db, target)]
     gone = {id for source in whole for id in records.of_source(db, IdKind.SOURCE.number(source))}
@@ -89,7 +98,8 @@ def _plan(db: Db, target: str) -> tuple[Erasure, erasure.Traces]:
             traces.add(claim.id, claim.text)
     gone.update(records.summaries_of(db, gone | drawn_from))
     plan = Erasure(whole, sorted(gone), sorted(doomed), sorted(drawn_from), min(learned, default=None))
-    return plan, traces
+    drafts = draft_erasure.plan(db, traces)
+    return replace(plan, cards=drafts.erased, drafts_changed=drafts.changed, drafts_alike=drafts.alike), traces, drafts
 
 
 def _resting_on(db: Db, gone: set[str]) -> dict[str, Claim]:
@@ -105,7 +115,7 @@ def _in_chunks(db: Db, ids: set[str]) -> Iterator[Record]:
 
 def _erase(db: Db, target: str) -> Erasure:
     standing.catch_up(db)
-    plan, traces = _plan(db, target)
+    plan, traces, drafts = _plan(db, target)
     doomed = claims.many(db, plan.claims).values()
     for claim in doomed:
         _release(db, claim)
@@ -119,7 +129,8 @@ def _erase(db: Db, target: str) -> Erasure:
         standing.settle(db, topic)
     entities.drop_unmentioned(db)
     erasure.drop_quoted_mail(db, threads, traces)
-    erasure.scrub(db, traces)
+    erasure.scrub(db, traces, drafts.spared)
+    draft_erasure.apply(db, drafts)
     erasure.compact_index(db)
     subject = plan.sources[0] if plan.sources else target
     audit.append(db, db.now, "forgotten", "user", subject, {"records": len(plan.records), "claims": len(plan.claims)})

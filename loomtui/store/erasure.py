@@ -1,9 +1,10 @@
 """Removes the last traces of forgotten text: copies in other tables, index remains and the write-ahead log."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from itertools import islice
 
+from loomtui.domain.conversations import cited_in
 from loomtui.domain.ids import IdKind
 from loomtui.store import index, records
 from loomtui.store.db import EACH, Db, to_json
@@ -57,6 +58,20 @@ class Traces:
         opens = any(not openings.isdisjoint(_runs(words, length)) for length, openings in self._openings.items())
         return opens or self._has_one_of(self._titles, text)
 
+    def forgets(self, id: str) -> bool:
+        return id in self._ids
+
+    def surely_in(self, text: str) -> bool:
+        """`found_in`, less what a text can hold by chance: a bare "r4", or a few words such as "let me know"."""
+        if self.quoted_in(text) or self._has_one_of(self._titles, text) or not self._ids.isdisjoint(cited_in(text)):
+            return True
+        words = _words(text)
+        for length, openings in self._openings.items():
+            for opening in openings.intersection(_runs(words, length)):
+                if length == _OPENING_WORDS or any(letter.isdigit() for letter in "".join(opening)):
+                    return True
+        return False
+
     def quoted_in(self, text: str) -> bool:
         return self._has_one_of(self._passages, text)
 
@@ -90,12 +105,12 @@ def _runs(words: list[str], length: int) -> Iterator[Words]:
     return zip(*(words[start:] for start in range(length)), strict=False)
 
 
-def scrub(db: Db, traces: Traces) -> int:
-    """Blank every copy in the columns that `erasable` lists. Returns how many there were."""
+def scrub(db: Db, traces: Traces, spared: Container[tuple[str, int]]) -> int:
+    """Blank every copy in the columns that `erasable` lists, but for the `spared` rows. Returns how many there were."""
     copies = 0
     for table, column, replacement in db.rows("SELECT table_name, column_name, replacement FROM erasable"):
         rows = db.stream(f'SELECT rowid, "{column}" FROM "{table}" WHERE "{column}" IS NOT NULL')
-        hit = to_json([rowid for rowid, text in rows if traces.found_in(str(text))])
+        hit = to_json([rowid for rowid, text in rows if (table, rowid) not in spared and traces.found_in(str(text))])
         if replacement is None:
             copies += db.run(f'DELETE FROM "{table}" WHERE rowid IN {EACH}', hit)
         else:
