@@ -1,14 +1,12 @@
 """Every background call to a model goes through here: past the user's consent, and under the daily cap."""
 
-from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Sequence
-from contextlib import aclosing, asynccontextmanager
+from collections.abc import AsyncGenerator, Sequence
+from contextlib import aclosing
 from typing import Any, TypeVar, cast
 
 from loomtui.domain.errors import Refused
-from loomtui.models.errors import MalformedOutput, ModelError
 from loomtui.models.model import Model
 from loomtui.models.models import Models
-from loomtui.models.tokens import count_tokens
 from loomtui.models.values import Delta, Message, Reply, Tool, Usage
 from loomtui.settings.settings import Settings
 from loomtui.store import audit, meta
@@ -19,6 +17,7 @@ T = TypeVar("T")
 
 _SPENT = "spending.today"
 _CONSENT = "spending.consent"
+_USUAL_ANSWER = 2048  # tokens
 
 
 class CapReached(Refused):
@@ -87,8 +86,10 @@ class Spending:
 
 
 class CappedModel:
-    """Sets aside the most that one try can cost before each call, so that two processes cannot both spend the last
-    of it, and then books what it did cost. A cancelled call keeps what was set aside.
+    """A model at background work: it is asked to think little, and every request is counted against the daily cap.
+
+    The most that a request can cost is set aside before it is sent, so that two processes cannot both spend the last
+    of the cap. What it did cost is booked afterwards. A cancelled request keeps what was set aside.
     """
 
     def __init__(self, model: Model, settings: Settings, store: Store) -> None:
@@ -100,41 +101,52 @@ class CappedModel:
         self._store = store
 
     async def stream(
-        self, messages: Sequence[Message], *, tools: Sequence[Tool] = (), max_tokens: int | None = None
+        self,
+        messages: Sequence[Message],
+        *,
+        tools: Sequence[Tool] = (),
+        max_tokens: int | None = None,
+        temperature: float | None = None,
+        reasoning_effort: str | None = None,
     ) -> AsyncGenerator[Delta | Reply]:
-        async with (
-            self._charged(messages, max_tokens) as (limit, book),
-            aclosing(self._model.stream(messages, tools=tools, max_tokens=limit)) as parts,
-        ):
+        reply = self._model.stream(
+            messages,
+            tools=tools,
+            max_tokens=await self._answer_tokens(max_tokens),
+            temperature=temperature,
+            reasoning_effort=reasoning_effort or await self._model.background_effort(),
+            meter=self,
+        )
+        async with aclosing(reply) as parts:
             async for part in parts:
-                if isinstance(part, Reply):
-                    await book(part.usage)
                 yield part
 
     async def structured(
-        self, messages: Sequence[Message], schema: type[Any] | dict[str, Any], *, max_tokens: int | None = None
+        self,
+        messages: Sequence[Message],
+        schema: type[Any] | dict[str, Any],
+        *,
+        max_tokens: int | None = None,
+        temperature: float | None = None,
+        reasoning_effort: str | None = None,
     ) -> tuple[Any, Usage]:
-        async with self._charged(messages, max_tokens) as (limit, book):
-            answer, usage = await self._model.structured(messages, schema, max_tokens=limit)
-            await book(usage)
-        return answer, usage
+        return await self._model.structured(
+            messages,
+            schema,
+            max_tokens=await self._answer_tokens(max_tokens),
+            temperature=temperature,
+            reasoning_effort=reasoning_effort or await self._model.background_effort(),
+            meter=self,
+        )
 
-    @asynccontextmanager
-    async def _charged(
-        self, messages: Sequence[Message], max_tokens: int | None
-    ) -> AsyncIterator[tuple[int, Callable[[Usage], Awaitable[None]]]]:
-        limit = max_tokens or min((await self.info()).max_output, 2048)
-        held = await self._model.priced(sum(count_tokens(str(message.get("content"))) for message in messages), limit)
+    async def set_aside(self, most: Usage) -> None:
+        await self._store.write(self._set_aside, most)
 
-        async def book(used: Usage) -> None:
-            await self._store.write(_add, used - held)
+    async def book(self, correction: Usage) -> None:
+        await self._store.write(_add, correction)
 
-        await self._store.write(self._set_aside, held)
-        try:
-            yield limit, book
-        except ModelError as error:
-            await book(error.usage if isinstance(error, MalformedOutput) else Usage())
-            raise
+    async def _answer_tokens(self, wanted: int | None) -> int:
+        return wanted or min((await self.info()).max_output, _USUAL_ANSWER)
 
     def _set_aside(self, db: Db, usage: Usage) -> None:
         config, then = self._settings.config.curation, _spent(db) + usage

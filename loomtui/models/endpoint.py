@@ -7,6 +7,9 @@ from contextlib import aclosing
 from typing import Any, Protocol
 from urllib.parse import urlsplit
 
+from loomtui.models import listings
+from loomtui.models.errors import ModelError
+from loomtui.models.facts import Facts
 from loomtui.models.failures import explain
 from loomtui.models.gateway import Answer, Failure, Gateway
 from loomtui.settings.sections.models import ModelConfig
@@ -38,7 +41,8 @@ class Endpoint:
         self.api_base = config.api_base or (ollama_address() if self.ollama else None)
         self._secrets = secrets
         self._gateway = gateway
-        self._facts: Answer | None = None
+        self._tabled: Facts | None = None
+        self._facts: Facts | None = None
 
     @property
     def remote(self) -> bool:
@@ -53,15 +57,42 @@ class Endpoint:
         """Its host, without any password that the address holds."""
         return self.api_base.split("/")[2].rpartition("@")[2] if self.api_base else "its provider"
 
-    async def facts(self) -> Answer:
-        """What `litellm_calls.describe` says of the model."""
+    async def facts(self) -> Facts:
+        """What litellm knows of the model, corrected by its server. A server that was down is asked again next time."""
         if self._facts is None:
+            tabled = await self._tabled_facts()
+            try:
+                self._facts = tabled.corrected_by(await self._served_facts(tabled))
+            except listings.Unreachable:
+                return tabled
+            except ModelError:
+                self._facts = tabled
+        return self._facts
+
+    async def key_names(self) -> list[str]:
+        """Where its provider's key is usually kept."""
+        return (await self._tabled_facts()).key_names or []
+
+    async def _tabled_facts(self) -> Facts:
+        if self._tabled is None:
             arguments = {"model": self.config.name, "api_base": self.api_base}
             try:
-                self._facts = await self._gateway.ask("describe", arguments, max(self.config.timeout, 30))
+                self._tabled = Facts(**await self._gateway.ask("describe", arguments, max(self.config.timeout, 30)))
             except Failure as failure:
                 raise self._explained(failure) from None
-        return self._facts
+        return self._tabled
+
+    async def _served_facts(self, tabled: Facts) -> Facts:
+        name, address = self.config.name.partition("/")[2], (self.api_base or "").rstrip("/")
+        if self.ollama:
+            return await listings.ollama_facts(address, (await self._key())[1], name)
+        if tabled.provider == "openrouter":
+            address = address or os.environ.get("OPENROUTER_API_BASE") or listings.OPENROUTER
+        elif not address or tabled.window or self.config.context_window:
+            return Facts()
+        served = await listings.served_models(address, (await self._key())[1])
+        # OpenRouter takes a suffix such as :nitro that its list does not show.
+        return served.get(name) or served.get(name.rpartition(":")[0]) or Facts()
 
     async def request(self, operation: str, arguments: dict[str, Any]) -> AsyncGenerator[Answer]:
         key_name, key = await self._key()
@@ -80,10 +111,11 @@ class Endpoint:
 
     async def _key(self) -> tuple[str | None, str | None]:
         """A key's name and value. A provider's key goes to another address only if the config names it."""
+        names = []
         if self.config.key_name:
             names = [self.config.key_name]
-        else:
-            names = [] if self.api_base else (await self.facts())["key_names"]
+        elif not self.api_base:
+            names = await self.key_names()
         for name in names:
             if key := await self._secrets.get(name):
                 return name, key.strip()

@@ -15,6 +15,12 @@ class Rejected(ModelError):
 class WindowExceeded(Rejected):
     """The request is larger than the model's context window."""
 
+    window: int | None = None  # the most that the server takes, if it said
+
+
+class NoTools(Rejected):
+    """The model cannot call tools, and the request offered some."""
+
 
 class MalformedOutput(ModelError):
     """The model answered, several times, with something other than what was asked for."""

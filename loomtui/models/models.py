@@ -2,11 +2,11 @@
 
 from typing import TYPE_CHECKING
 
-from msgspec.structs import replace
-
+from loomtui.domain.errors import NotFound
 from loomtui.models.endpoint import Endpoint, SecretSource
 from loomtui.models.gateway import Gateway
 from loomtui.models.model import Model
+from loomtui.models.trial import Trial, try_out
 from loomtui.models.values import AGENT_PREFIX
 from loomtui.settings.sections.models import EmbeddingConfig, ModelConfig
 from loomtui.settings.settings import Settings
@@ -36,18 +36,32 @@ class Models:
         self._embedder: tuple[EmbeddingConfig, Embedder | None] | None = None
 
     def chat(self, name: str | None = None) -> Model | None:
-        """The configured model, or the named one. Another model of the same provider shares its address and key."""
+        """The configured model, or the one that `name` stands for: a `[models.NAME]` table or a litellm name.
+
+        Another model of a configured provider shares its address and key.
+        """
         config = self._settings.config
         if not name:
             return self.of(config.model) if config.model else None
-        configured = [model for model in (config.model, config.curation.model) if model]
+        if name in config.models:
+            return self.named(name)
+        configured = [model for model in (config.model, config.curation.model, *config.models.values()) if model]
         for model in configured:
             if model.name == name:
                 return self.of(model)
         for model in configured:
             if model.name.partition("/")[0] == name.partition("/")[0]:
-                return self.of(replace(model, name=name, context_window=None, tools=None, vision=None))
+                shared = {key: getattr(model, key) for key in ("api_base", "key_name", "timeout", "remote")}
+                return self.of(ModelConfig(name=name, **shared))
         return self.of(ModelConfig(name=name))
+
+    def named(self, name: str) -> Model:
+        """The model of the config's `[models.NAME]` table."""
+        tables = self._settings.config.models
+        if name not in tables:
+            known = f"It has {', '.join(sorted(tables))}." if tables else "Add one, with the keys of [model]."
+            raise NotFound(f"The config has no table [models.{name}]. {known}")
+        return self.of(tables[name])
 
     def background(self) -> Model | None:
         """The model for curation and digests."""
@@ -60,14 +74,13 @@ class Models:
             self._models[config] = Model(self._endpoint(config))
         return self._models[config]
 
-    async def test(self, config: ModelConfig, key: str | None = None) -> None:
-        """One tiny request, with `key` if that is not stored yet. Raises a `ModelError` that says what is wrong."""
-        model = Model(Endpoint(config, _Typed(key) if key else self._secrets, self._gateway))
-        await model.complete([{"role": "user", "content": "Say OK."}], max_tokens=16)
+    async def test(self, config: ModelConfig, key: str | None = None) -> Trial:
+        """Try a model, with `key` if that is not stored yet. Raises a `ModelError` if it does not answer at all."""
+        return await try_out(Model(Endpoint(config, _Typed(key) if key else self._secrets, self._gateway)))
 
     async def key_name(self, config: ModelConfig) -> str:
         """The name under which this model's key is looked for first."""
-        return config.key_name or str((await self._endpoint(config).facts())["key_names"][0])
+        return config.key_name or (await self._endpoint(config).key_names())[0]
 
     def warm(self) -> None:
         """Start loading litellm, if a model will need it."""

@@ -2,14 +2,14 @@
 
 import os
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 import msgspec
 
 from loomtui.domain.errors import BadInput
 from loomtui.domain.text import one_line
+from loomtui.models import listings
 from loomtui.models.endpoint import ollama_address
-from loomtui.models.errors import ModelError
 from loomtui.settings.sections.models import ModelConfig
 
 # A provider's name, the variable that holds its key, and a model to start from.
@@ -24,7 +24,6 @@ _PROVIDERS = (
     ("xAI", "XAI_API_KEY", "xai/grok-4.5-latest"),
 )
 _SERVER_KEY = "MODEL_SERVER_API_KEY"  # never a provider's own name, which would send this key there too
-_LIST_SECONDS = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,27 +74,13 @@ def offers(current: ModelConfig | None) -> list[Offer]:
 
 async def served_models(offer: Offer, address: str, key: str) -> dict[str, int | None]:
     """What the server at `address` says it has, each with its context window if it tells."""
-    import httpx
-
-    url = _with_scheme(address) + ("/api/tags" if offer.kind == "ollama" else "/models")
-    try:
-        async with httpx.AsyncClient(timeout=_LIST_SECONDS) as client:
-            response = await client.get(url, headers={"Authorization": f"Bearer {key}"} if key else {})
-        listing = response.raise_for_status().json()
-        listed, name = (listing["models"], "name") if offer.kind == "ollama" else (listing["data"], "id")
-        return {one_line(model[name]): _window(model) for model in listed if "embed" not in model[name]}
-    except httpx.HTTPStatusError as error:
-        raise ModelError(f"{url} answered {error.response.status_code}. Check the address and the key.") from None
-    except (httpx.HTTPError, httpx.InvalidURL):
-        raise ModelError(f"Nothing answers at {address}. Check that the server is running.") from None
-    except (ValueError, KeyError, TypeError):
-        raise ModelError(f"{url} gave no list of models. Type the model's name.") from None
-
-
-def _window(model: dict[str, Any]) -> int | None:
-    """As llama.cpp and vLLM give it."""
-    window = meta.get("n_ctx") if isinstance(meta := model.get("meta"), dict) else model.get("max_model_len")
-    return window if isinstance(window, int) and window >= 1024 else None
+    windows: dict[str, int | None]
+    if offer.kind == "ollama":
+        windows = dict.fromkeys(await listings.ollama_names(_with_scheme(address), key))
+    else:
+        served = await listings.served_models(_with_scheme(address), key)
+        windows = {name: facts.window for name, facts in served.items()}
+    return {one_line(name): window for name, window in windows.items() if "embed" not in name}
 
 
 def _with_scheme(address: str) -> str:

@@ -9,6 +9,8 @@ from loomtui.domain.errors import BadInput
 from loomtui.domain.text import one_line
 from loomtui.models.prompts import prompt
 
+_JSON_TYPES = {str: "string", int: "integer", float: "number", bool: "boolean", list: "array", type(None): "null"}
+
 
 class Misfit(Exception):
     """Says what is wrong with an answer, in words that go back to the model."""
@@ -17,11 +19,11 @@ class Misfit(Exception):
 class Shape:
     def __init__(self, wanted: type | dict[str, Any]) -> None:
         if isinstance(wanted, dict):
-            self.schema = wanted
             self._check = _SchemaCheck(wanted).__call__
+            self.schema = with_typed_enums(wanted)
         else:
             schema = msgspec.json.schema(wanted)
-            self.schema = _inlined(schema, schema.pop("$defs", {}))
+            self.schema = with_typed_enums(_inlined(schema, schema.pop("$defs", {})))
             self._check = lambda value: msgspec.convert(value, wanted)
 
     @property
@@ -65,6 +67,19 @@ class _SchemaCheck:
         if error:
             raise Misfit(one_line(f"{error.message} at {error.json_path}"))
         return value
+
+
+def with_typed_enums(node: Any) -> Any:
+    """`node` with a `type` beside each `enum`. For Gemini, litellm makes an object of whatever has no type."""
+    if isinstance(node, list):
+        return [with_typed_enums(item) for item in node]
+    if not isinstance(node, dict):
+        return node
+    typed = {key: with_typed_enums(value) for key, value in node.items()}
+    if isinstance(node.get("enum"), list) and "type" not in node:
+        types = sorted({_JSON_TYPES.get(type(value), "object") for value in node["enum"]})
+        typed["type"] = types[0] if len(types) == 1 else types
+    return typed
 
 
 def _inlined(node: Any, definitions: dict[str, Any]) -> Any:

@@ -43,6 +43,7 @@ class ConfigError(LoomError):
 class Config(Section, frozen=True):
     me: MeConfig = MeConfig()
     model: ModelConfig | None = None
+    models: dict[str, ModelConfig] = msgspec.field(default_factory=dict)
     embedding: EmbeddingConfig = EmbeddingConfig()
     curation: CurationConfig = CurationConfig()
     memory: MemoryConfig = MemoryConfig()

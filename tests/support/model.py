@@ -98,19 +98,19 @@ class ScriptedModel:
         answer = self._responder(body) if self._responder else None
         if answer is None:
             schema = body.get("response_format", {}).get("json_schema", {}).get("schema")
-            answer = json.dumps(_emptiest(schema)) if schema else "OK."
+            answer = json.dumps(emptiest(schema)) if schema else "OK."
         if isinstance(answer, Answer):
             return answer
         return Answer(answer if isinstance(answer, str) else json.dumps(answer))
 
 
-def _emptiest(schema):
+def emptiest(schema):
     if "enum" in schema:
         return schema["enum"][0]
     if "anyOf" in schema:
-        return _emptiest(schema["anyOf"][-1])
+        return emptiest(schema["anyOf"][-1])
     if schema.get("type") == "object":
-        return {name: _emptiest(schema["properties"][name]) for name in schema.get("required", ())}
+        return {name: emptiest(schema["properties"][name]) for name in schema.get("required", ())}
     return {"array": [], "string": "", "integer": 0, "number": 0, "boolean": False}.get(schema.get("type"))
 
 

@@ -1,4 +1,4 @@
-"""`[model]`, `[embedding]` and `[curation]`."""
+"""`[model]`, `[models.NAME]`, `[embedding]` and `[curation]`."""
 
 from typing import Annotated, Literal
 
@@ -10,6 +10,8 @@ _Name = Annotated[str, Meta(min_length=1)]
 _Address = Annotated[str, Meta(pattern=r"^https?://[^\s/]+\S*$")]
 _SecretName = Annotated[str, Meta(pattern=r"^[A-Z][A-Z0-9_]{0,63}$")]
 
+Effort = Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"]
+
 
 class ModelConfig(Section, frozen=True):
     name: _Name  # any litellm model name
@@ -18,8 +20,10 @@ class ModelConfig(Section, frozen=True):
     key_name: _SecretName | None = None  # the secret that holds its API key; never the key itself
     timeout: Annotated[float, Meta(gt=0)] = 120  # seconds of silence before a request is given up
     remote: bool | None = None  # by default, anything that is not served from this machine
-    tools: bool | None = None  # by default, what litellm knows of the model
+    tools: bool | None = None  # by default, what its server or litellm says
     vision: bool | None = None
+    temperature: Annotated[float, Meta(ge=0, le=2)] | None = None  # by default, the provider's
+    reasoning_effort: Effort | None = None  # by default, the provider's in chat and the least in background work
 
 
 class EmbeddingConfig(Section, frozen=True):

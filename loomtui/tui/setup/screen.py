@@ -173,13 +173,16 @@ class SetupScreen(Page):
         key, models = self._typed("key"), self.loom.models
         config = self._offer.config(self._typed("model"), self._typed("address"), keyed=bool(key))
         if self._failed != (config, key):
-            self._say(f"Testing {config.name}. The first request takes some seconds…")
+            self._say(f"Testing {config.name}. A reply, a tool call and a structured answer take some seconds…")
             try:
-                await models.test(config, key or None)
+                trial = await models.test(config, key or None)
             except ModelError as error:
                 self._failed = config, key
                 raise ModelError(f"{error}\nChange something, or save again to keep it as it is.") from None
-            self.notify(f"{config.name} answered.")
+            if trial.problems:
+                self._failed = config, key
+                raise ModelError(f"{trial}\nChange something, or save again to keep it as it is.")
+            self.notify(str(trial))
         if key:
             name = await models.key_name(config)
             place = await self.loom.secrets.set(name, key)
