@@ -68,7 +68,7 @@ async def _try_tools(model: Model) -> str | None:
     except NoTools:
         return f"It takes no tools, {_NO_TOOLS}."
     except Rejected as error:
-        return f"A tool call failed, {_NO_TOOLS} ({error})."
+        return f"A tool call failed, {_NO_TOOLS}: {error}"
     return None
 
 
@@ -77,5 +77,5 @@ async def _try_structure(model: Model, options: Options) -> str | None:
     try:
         await model.structured(asked, _Sorted, **options)
     except (MalformedOutput, Rejected) as error:
-        return f"It gave no structured answer, so it cannot read mail or draft replies in the background ({error})."
+        return f"It gave no structured answer, so it cannot read mail or draft replies in the background: {error}"
     return None

@@ -23,6 +23,7 @@ from loomtui.tui.widgets.page import Page
 from loomtui.tui.widgets.text import line, shown
 from loomtui.tui.widgets.work import attempt
 
+_READING_SECONDS = 30
 _PLACEHOLDERS = {"other": "provider/model, such as anthropic/claude-haiku-4-5"}
 
 
@@ -180,9 +181,9 @@ class SetupScreen(Page):
                 self._failed = config, key
                 raise ModelError(f"{error}\nChange something, or save again to keep it as it is.") from None
             if trial.problems:
-                self._failed = config, key
-                raise ModelError(f"{trial}\nChange something, or save again to keep it as it is.")
-            self.notify(str(trial))
+                self.notify(str(trial), severity="warning", timeout=_READING_SECONDS)
+            else:
+                self.notify(str(trial))
         if key:
             name = await models.key_name(config)
             place = await self.loom.secrets.set(name, key)
