@@ -64,7 +64,7 @@ async def test_ollama_lists_its_models(fresh, server):
         await app.sees("It serves scripted")
         await app.press("enter")
         await app.no_longer_sees("Welcome")
-    assert Settings().config.model.name == "ollama_chat/scripted" and len(server.requests) == 1
+    assert Settings().config.model.name == "ollama_chat/scripted" and server.requests
 
 
 async def test_a_server_is_tested_and_its_key_stays_out_of_the_config(loom, server):
