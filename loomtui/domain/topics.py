@@ -39,7 +39,7 @@ def settle(claims: Sequence[Claim], at: datetime) -> dict[str, Standing]:
             standings[claim.id] = ended
         else:
             live.append(claim)
-        if _displaces(claim, at):
+        if displaces(claim, at):
             successors |= dict.fromkeys(range(claim.voice.rank + 1), claim)
 
     live.reverse()
@@ -54,7 +54,7 @@ def settle(claims: Sequence[Claim], at: datetime) -> dict[str, Standing]:
     return standings
 
 
-def _displaces(claim: Claim, at: datetime) -> bool:
+def displaces(claim: Claim, at: datetime) -> bool:
     """A revoked winner still counts, so that its predecessor stays retired. One revoked before its date never won."""
     took_effect = claim.revoked_at is None or claim.revoked_at >= claim.valid_from
     return claim.accepted and not claim.contests and claim.valid_from <= at and took_effect
@@ -72,12 +72,6 @@ def _ended(claim: Claim, successor: Claim | None, at: datetime) -> Standing | No
     if claim.valid_until and claim.valid_until <= (successor.valid_from if successor else at):
         return Standing(Status.EXPIRED)
     return Standing(Status.SUPERSEDED, successor.id) if successor else None
-
-
-def steady_between(claims: Iterable[Claim], at: datetime) -> tuple[datetime | None, datetime | None]:
-    """The span around `at` in which the passing of time alone changes nothing on this topic."""
-    edges = [edge for claim in claims for edge in (claim.valid_from, claim.valid_until) if edge]
-    return max((e for e in edges if e <= at), default=None), min((e for e in edges if e > at), default=None)
 
 
 def as_of(claims: Iterable[Claim], at: datetime, known_at: datetime | None = None) -> list[Claim]:

@@ -145,4 +145,4 @@ def _release(db: Db, claim: Claim) -> None:
         if earlier.superseded_by == claim.id and not earlier.overruled_at:
             claims.update(db, earlier.id, overruled_at=claim.valid_from, overruled_by=claim.superseded_by)
     for dependant in claims.dependants(db, claim.id):
-        standing.mark_for_review(db, dependant, "it rested on a claim that was forgotten", None)
+        standing.mark_for_review(db, dependant, standing.RESTED_ON_FORGOTTEN, None)

@@ -9,7 +9,7 @@ from loomtui.domain.records import Entry, Layer, Record, Voice
 from loomtui.domain.text import folded, storable
 from loomtui.domain.topics import topic_of
 from loomtui.memory import standing
-from loomtui.store import claims, entities, records, sources
+from loomtui.store import claims, entities, neighbours, records, sources
 from loomtui.store.db import Db
 
 MAX_LENGTH = 10_000
@@ -36,8 +36,8 @@ def state(db: Db, statement: Statement, *, anew: bool = False) -> Claim:
     if joined and joined.about and statement.about and topic_of(statement.about) != topic:
         topic, joined = topic_of(statement.about), None  # Different topics never retire each other.
 
-    same = [claim for claim in claims.saying(db, statement.text) if topic in (None, claim.topic)]
     quoted = {quote.record for quote in statement.sources}
+    same = neighbours.alike(db, statement.text, topic, quoted)
     # "Could you take a look?" is another request each time that it is written.
     same = [claim for claim in same if joined or _same_occasion(claim, statement)]
     seen = next((claim for claim in same if quoted and quoted <= {q.record for q in claim.sources}), None)
@@ -54,8 +54,11 @@ def state(db: Db, statement: Statement, *, anew: bool = False) -> Claim:
         about = statement.about or (home and home.about) or None
         id = _insert(db, replace(statement, about=about), home.topic if home else topic, start, basis)
     _connect(db, id, statement)
-    standing.settle(db, claims.get(db, id).topic)
-    return claims.get(db, id)
+    standing.settle_around(db, id)
+    claim = claims.get(db, id)
+    if (twin is None or twin.id != id) and _split_interrupted(db, claim):
+        return claims.get(db, id)
+    return claim
 
 
 def _same_occasion(claim: Claim, statement: Statement) -> bool:
@@ -130,10 +133,9 @@ def _adds_nothing(db: Db, twin: Claim, statement: Statement, start: datetime, ba
         return False
     # With another value in between, this one has become true again, and that is a new claim.
     first, last = sorted((twin.valid_from, start))
-    others = (claim for claim in claims.on_topic(db, twin.topic) if claim.id != twin.id)
     # Moving the start back past even a weaker claim would revive that one.
     weakest = 0 if start < twin.valid_from else twin.voice.rank
-    between = any(first <= claim.valid_from <= last and claim.voice.rank >= weakest for claim in others)
+    between = neighbours.any_begins(db, twin, first, last, [voice for voice in Voice if voice.rank >= weakest])
     return (start == twin.valid_from or not between) and not (twin.valid_until and start >= twin.valid_until)
 
 
@@ -148,7 +150,6 @@ def _restate(db: Db, twin: Claim, statement: Statement, start: datetime) -> str:
 
 
 def _insert(db: Db, statement: Statement, topic: str | None, start: datetime, basis: Basis) -> str:
-    earlier = claims.on_topic(db, topic) if topic else []
     id = claims.insert(
         db,
         statement.text,
@@ -168,11 +169,19 @@ def _insert(db: Db, statement: Statement, topic: str | None, start: datetime, ba
         contests=statement.disputes is not None,
     )
     claims.log(db, id, Change.ADDED)
-    for claim in earlier:
-        interrupted = claim.restated and claim.valid_from <= start < claim.restated
-        if interrupted and statement.voice.rank >= claim.voice.rank and folded(claim.text) != folded(statement.text):
-            _split(db, claim)
     return id
+
+
+def _split_interrupted(db: Db, new: Claim) -> bool:
+    """Returns whether the new claim fell between the two times that another was said."""
+    interrupted = [
+        claim
+        for claim in neighbours.repeated_across(db, new.topic, new.valid_from)
+        if new.voice.rank >= claim.voice.rank and folded(claim.text) != folded(new.text)
+    ]
+    for claim in interrupted:
+        _split(db, claim)
+    return bool(interrupted)
 
 
 def _split(db: Db, claim: Claim) -> None:
@@ -186,6 +195,7 @@ def _split(db: Db, claim: Claim) -> None:
     claims.log(db, id, Change.ADDED)
     for entity in entities.of_claims(db, [claim.id]):
         entities.mention(db, id, entity.kind, entity.name)
+    standing.settle_around(db, id)
 
 
 def _connect(db: Db, id: str, statement: Statement) -> None:
@@ -204,4 +214,4 @@ def link(db: Db, link: Link) -> None:
     if link.relation is not Relation.DEPENDS_ON:
         claims.log(db, target.id, Change.EVIDENCE, claim.id)
     elif target.status in FALLEN:
-        standing.mark_for_review(db, claim, f"it rests on {target.id}, which is {target.status}", target.id)
+        standing.mark_for_review(db, claim, standing.rests_on(target.id, target.status), target.id)

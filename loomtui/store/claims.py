@@ -64,6 +64,13 @@ def _doubts(db: Db, under_review: list[int]) -> dict[int, Doubt]:
     return {row[0]: Doubt(_record_id(row[1]), row[2], row[3], db.time(row[4]), bool(row[5])) for row in rows}
 
 
+def doubt_reason(db: Db, id: str, record: str) -> str | None:
+    """The reason for review that this record gave the claim, if it cast doubt on it."""
+    values = _number(id), IdKind.RECORD.number(record)
+    reason: str | None = db.value("SELECT reason FROM doubts WHERE claim = ? AND record = ?", *values)
+    return reason
+
+
 def _quoting_local(db: Db, wanted: str) -> set[int]:
     if not db.value("SELECT max(local_only) FROM sources"):
         return set()
@@ -139,7 +146,7 @@ def having(db: Db, statuses: Iterable[Status] = Status, kinds: Iterable[str] = (
 
 
 def on_topic(db: Db, topic: str) -> list[Claim]:
-    return select(db, "topic = ?", topic)
+    return select(db, "topic = ? ORDER BY id", topic)
 
 
 def fingerprint(db: Db, text: str) -> bytes:
@@ -181,16 +188,22 @@ def set_standing(db: Db, id: str, standing: Standing) -> None:
     update(db, id, status=standing.status, superseded_by=successor, rivals=" ".join(standing.rivals), changed=db.now)
 
 
-def set_steady(db: Db, topic: str, since: datetime | None, until: datetime | None) -> None:
-    db.run("UPDATE claims SET steady_from = ?, steady_until = ? WHERE topic = ?", since, until, topic)
+def set_steady(db: Db, ids: Iterable[str]) -> None:
+    """Note for each claim the span around now in which it neither begins nor ends."""
+    db.run(
+        """UPDATE claims SET
+               steady_from = CASE WHEN valid_until <= ?1 THEN valid_until WHEN valid_from <= ?1 THEN valid_from END,
+               steady_until = CASE WHEN valid_from > ?1 THEN valid_from WHEN valid_until > ?1 THEN valid_until END
+           WHERE id IN (SELECT value FROM json_each(?2))""",
+        *(db.now, numbers(ids)),
+    )
 
 
 def unsettled_topics(db: Db) -> list[str]:
     """Topics on which a claim has begun or ended since they were last settled."""
-    return db.column(
-        "SELECT topic FROM claims WHERE steady_until <= ?1 UNION SELECT topic FROM claims WHERE steady_from > ?1",
-        db.now,
-    )
+    # With a plain UNION, SQLite reads every claim in order of topic.
+    due = "SELECT topic FROM claims WHERE steady_until <= ?1 UNION ALL SELECT topic FROM claims WHERE steady_from > ?1"
+    return sorted(set(db.column(due, db.now)))
 
 
 def delete(db: Db, ids: Iterable[str]) -> None:

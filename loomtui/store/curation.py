@@ -39,6 +39,11 @@ def take_arrivals(db: Db, limit: int) -> list[tuple[str, str, bool]]:
     return [(IdKind.RECORD.of(number), text, bool(has_fields)) for number, text, has_fields in rows]
 
 
+def put_back_from(db: Db, id: str) -> None:
+    """This record and those after it are arrivals again."""
+    meta.put(db, _CURSOR, IdKind.RECORD.number(id) - 1)
+
+
 def count_waiting(db: Db, remote: bool = False) -> int:
     return int(db.value(f"SELECT count(*) {_WAITING}", remote))
 

@@ -12,7 +12,7 @@ import sqlcipher3
 
 from loomtui.store.errors import StoreError
 
-_BUSY_SECONDS = 300
+BUSY_SECONDS = 300
 _SMALLEST_PAGE = 512
 
 
@@ -41,7 +41,7 @@ def connect(path: Path, key: bytes | None) -> Any:
     if not path.exists():
         path.touch(mode=0o600)  # SQLite gives its -wal and -shm files the same mode.
     _mend_modes(path)
-    connection = _keyed(sqlcipher3.connect(path, timeout=_BUSY_SECONDS, isolation_level=None), key)
+    connection = _keyed(sqlcipher3.connect(path, timeout=BUSY_SECONDS, isolation_level=None), key)
     try:
         connection.enable_load_extension(True)
         connection.load_extension(_vec_extension())
@@ -72,7 +72,7 @@ def fold_log(connection: Any) -> None:
 
 
 def opens(path: Path, key: bytes | None) -> bool:
-    return _reads(_keyed(sqlcipher3.connect(path, timeout=_BUSY_SECONDS), key))
+    return _reads(_keyed(sqlcipher3.connect(path, timeout=BUSY_SECONDS), key))
 
 
 def _keyed(connection: Any, key: bytes | None) -> Any:

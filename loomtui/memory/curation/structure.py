@@ -28,6 +28,7 @@ _MARKERS |= {"todo": Kind.TASK, "action item": Kind.TASK}
 _NOTE_TYPES = _MARKERS | {"project": Kind.PROJECT, "person": Kind.PERSON}
 _CLOSED = {"done", "complete", "completed", "cancelled", "canceled", "rejected", "superseded", "archived"}
 _MOST_PER_RECORD = 200
+_MOST_PER_WRITE = 400  # statements
 
 _MARKED = re.compile(
     rf"[ \t]{{0,12}}(?:{BULLET}|#{{2,6}} )?[*_]{{0,2}}(?P<marker>(?a:{'|'.join(_MARKERS)}))[*_]{{0,2}}"
@@ -39,13 +40,18 @@ _HINT = re.compile(rf"\[[ x]\]|(?:{'|'.join(_MARKERS)})[*_ ]{{0,3}}[:：(（\[]"
 
 
 def read_arrivals(db: Db, limit: int) -> int:
-    """Returns how many statements the next new records held."""
+    """Returns how many statements the next new records held. It stops early to keep the transaction short."""
     arrivals = curation.take_arrivals(db, limit)
     likely = [id for id, text, has_fields in arrivals if has_fields or _HINT.search(text.lower())]
-    stated, boxes = 0, Checkboxes(db)
-    for record in sorted(records.many(db, likely).values(), key=lambda record: int(record.id[1:])):
+    stated, tried, boxes = 0, 0, Checkboxes(db)
+    for id in likely:
+        if tried >= _MOST_PER_WRITE:
+            curation.put_back_from(db, id)
+            break
+        record = records.get(db, id)
         found = _of_event(db, record, record.event) if record.event else _of_text(boxes, record)
         statements = list(islice(found, _MOST_PER_RECORD))
+        tried += len(statements)
         last_words = {topic_of(statement.about): statement for statement in statements if statement.about}
         for statement in statements:
             with suppress(BadInput, Refused):  # too long to be a claim, or forgotten
