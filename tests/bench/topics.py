@@ -46,6 +46,7 @@ async def seconds_to_ingest(lines):
         async with Loom.open(Settings(Paths.under(home))) as loom:
             began = time.process_time()
             await loom.memory.intake.files([home / "talk.jsonl"])
+            await loom.memory.curation.from_structure()
             seconds = time.process_time() - began
             assert len(await loom.memory.claims.state(every_status=True)) >= len(lines)
             return seconds

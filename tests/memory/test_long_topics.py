@@ -79,6 +79,7 @@ async def test_many_statements_are_spread_over_several_writes(loom, tmp_path, mo
     lines = [json.dumps({"id": str(number), "text": f"Risk: number {number}"}) for number in range(11)]
     (tmp_path / "talk.jsonl").write_text("\n".join(lines))
     await loom.memory.intake.files([tmp_path / "talk.jsonl"])
+    await loom.memory.curation.from_structure()
     assert [claim.text for claim in await loom.memory.claims.state()] == [f"number {number}" for number in range(11)]
 
 
