@@ -16,7 +16,7 @@ from loomtui.domain.actions import Action, Outcome, Receipt
 from loomtui.domain.errors import LoomError, Refused
 from loomtui.domain.records import Entry
 from loomtui.domain.text import one_line
-from loomtui.ingest.problems import Problem
+from loomtui.ingest.problems import Problem, Skipped
 from loomtui.settings.sections.base import Section
 from loomtui.settings.settings import Settings
 
@@ -65,7 +65,7 @@ class Batch:
     def of(cls, found: Iterable[Entry | Problem], cursor: Cursor) -> "Batch":
         everything = list(found)
         entries = [one for one in everything if isinstance(one, Entry)]
-        return cls(entries, cursor, [one for one in everything if isinstance(one, Problem)])
+        return cls(entries, cursor, [one for one in everything if not isinstance(one, Entry | Skipped)])
 
 
 class Unanswered(LoomError):

@@ -4,26 +4,38 @@ import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
-from functools import cached_property
+from functools import cache, cached_property, lru_cache
+from pathlib import PurePath
+from typing import Any
 
 from loomtui.domain.text import one_line
 from loomtui.ingest.problems import Unreadable
 
 _NUMERIC = re.compile(r"(?<![\d/.:-])(\d{1,2})([/.-]) ?(\d{1,2})\2 ?(\d{4}|\d\d)(?![\d/.-])")
 _NUMBER = re.compile(r"\d+(?:\.\d+)?")
+_IN_NAME = re.compile(
+    r"(?<!\d)((?:19|20)\d\d)([-_. ]?)(0[1-9]|1[0-2])\2([0-3]\d)"
+    r"(?:[ T_-]?([01]\d|2[0-3])[.:-]?([0-5]\d)(?:\d\d)?)?(?!\d)"
+)
+_SPELLED_IN_NAME = re.compile(r"(?<!\w)(?:\d\d?(?:\.|\w\w)? [^\W\d]{3,12}|[^\W\d]{3,12} \d\d?(?:\w\w)?),? \d{4}\b")
 _OFFSET_AFTER_NAME = re.compile(r"\b(?:GMT|UTC) ?(?=[+-]\d)")
 # Only abbreviations that mean one thing, and the North American ones that mail has always used.
 _ZONES = {"UT": 0, "UTC": 0, "GMT": 0, "Z": 0, "WET": 0, "WEST": 1, "BST": 1, "CET": 1, "CEST": 2, "MEZ": 1, "MESZ": 2}
 _ZONES |= {"EET": 2, "EEST": 3, "MSK": 3, "HKT": 8, "SGT": 8, "JST": 9, "KST": 9, "AEST": 10, "AEDT": 11}
 _ZONES |= {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
+_LANGUAGES = "en de fr es it pt nl sv da nb fi pl cs hu ro tr id ru uk el zh ja ko"
 _SPREADSHEET_EPOCH = date(1899, 12, 30)
 
 
 class Dates:
     """Reads the times of one file. `column` gives them all, to settle whether 01/02 starts with the day."""
 
-    def __init__(self, zone: tzinfo, column: Callable[[], Iterable[object]] = tuple) -> None:
+    def __init__(
+        self, zone: tzinfo, column: Callable[[], Iterable[object]] = tuple, *, day_first: bool | None = None
+    ) -> None:
+        """`day_first` is the order to take where the column does not settle it."""
         self._zone = zone
+        self._otherwise = day_first
         self._column = column
 
     def read(self, value: object) -> datetime:
@@ -32,7 +44,7 @@ class Dates:
             time = time if time.tzinfo else time.replace(tzinfo=self._zone)
             if 1000 < time.astimezone(UTC).year < 9000:
                 return time
-        except (ValueError, ArithmeticError, OSError):
+        except (ValueError, LookupError, ArithmeticError, OSError):
             pass
         raise Unreadable(f"{one_line(str(value), 60)!r} is not a time that can be read; write it like 2026-02-03T09:12")
 
@@ -58,16 +70,37 @@ class Dates:
         first, second, year = int(numeric[1]), int(numeric[3]), int(numeric[4])
         # Nobody puts the month first with dots.
         day_first = True if numeric[2] == "." or first == second else _day_first(numeric)
-        if day_first is None and (day_first := self._order) is None:
+        if day_first is None and (day_first := self.day_first) is None:
             raise Unreadable(f"{numeric[0]!r} could start with the day or with the month; write it like 2026-02-03")
         day, month = (first, second) if day_first else (second, first)
         return date(year if year > 99 else year + (2000 if year < 69 else 1900), month, day).isoformat()
 
     @cached_property
-    def _order(self) -> bool | None:
+    def day_first(self) -> bool | None:
+        """None if nothing settles it."""
         found = (_NUMERIC.search(str(value)[:100]) for value in self._column())
         orders = {_day_first(numeric) for numeric in found if numeric} - {None}
-        return orders.pop() if len(orders) == 1 else None
+        return orders.pop() if len(orders) == 1 else self._otherwise
+
+
+def time_in_name(path: PurePath, zone: tzinfo) -> datetime | None:
+    """The date in a file's name or in the folders above it, with the hour if one follows."""
+    dates = Dates(zone)
+    in_folders = re.search(r"/(\d{4})/(\d\d)[^/\d]*/(\d\d)(?:[ _-][^/]*)?\.\w+$", path.as_posix())
+    if found := _IN_NAME.search(path.stem):
+        year, _, month, day, hour, minute = found.groups("00")
+        return dates.maybe(f"{year}-{month}-{day}T{hour}:{minute}")
+    spelled = _NUMERIC.search(path.stem) or _SPELLED_IN_NAME.search(path.stem.replace("_", " "))
+    if spelled and (time := dates.maybe(spelled[0])) and re.search(r"\d{4}", spelled[0]):
+        return time
+    return dates.maybe("-".join(in_folders.groups())) if in_folders else None
+
+
+def time_before(written: str, later: datetime) -> datetime | None:
+    """A time that is known to precede `later`, in whose zone it is. Of two readings of 01/02, the nearer counts."""
+    orders = (True, False) if _NUMERIC.search(written) else (None,)
+    readings = (Dates(later.tzinfo or UTC, day_first=order).maybe(written) for order in orders)
+    return max((time for time in readings if time and time < later + timedelta(days=1)), default=None)
 
 
 def _day_first(numeric: re.Match[str]) -> bool | None:
@@ -87,23 +120,36 @@ def _from_number(text: str) -> datetime:
     raise ValueError(text)
 
 
+@lru_cache(maxsize=1024)  # Each reply in a thread quotes the same dates again.
 def _from_words(text: str) -> datetime:
     from dateutil import parser
 
     # The parser reads "GMT+1" as POSIX does, an hour behind; people and JavaScript mean an hour ahead.
     text = re.sub(r"\([^()]*\)$", "", _OFFSET_AFTER_NAME.sub("", text))
-    text = re.sub(r"(\d{4})年 ?(\d+)月 ?(\d+)日", r"\1-\2-\3 ", text)
     # It also fills in what is missing. Two different fillings agree only if nothing was.
     fillings = (datetime.fromisoformat("2000-01-01"), datetime.fromisoformat("2004-03-03"))
-    one, other = (parser.parse(text, default=filling, tzinfos=_named_zone) for filling in fillings)
-    if one != other:
+    try:
+        one, other = (parser.parse(text, default=filling, tzinfos=_named_zone) for filling in fillings)
+    except parser.ParserError:
+        if not (re.search(r"\d{4}", text) and re.search(r"[^\W\d]", text)):
+            raise
+        one = other = _other_languages().get_date_data(text).date_obj
+    if not isinstance(one, datetime) or one != other:
         raise ValueError(text)
     return one
+
+
+@cache
+def _other_languages() -> Any:
+    """Many times slower than dateutil, which therefore reads the English."""
+    from dateparser import DateDataParser
+
+    return DateDataParser(_LANGUAGES.split(), settings={"STRICT_PARSING": True, "PARSERS": ["absolute-time"]})
 
 
 def _named_zone(name: str | None, offset: int | None) -> tzinfo | None:
     if offset is not None:
         return timezone(timedelta(seconds=offset))
     if name and name not in _ZONES:
-        raise ValueError(name)
+        raise LookupError(name)
     return timezone(timedelta(hours=_ZONES[name])) if name else None

@@ -5,27 +5,19 @@ import io
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
+from itertools import islice
 from typing import IO
 
 from loomtui.ingest import limits
 from loomtui.ingest.document import Document
 from loomtui.ingest.problems import Unreadable
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-_LEGACY = "cp1252 cp1250 cp1251 cp1253 cp1254 cp1255 cp1256 cp874 koi8_r cp932 euc_jp gb18030 big5 cp949 mac_roman"
 # Programs write these labels for the larger character sets that grew out of them.
 _SUPERSETS = {"iso8859-1": "cp1252", "gb2312": "gb18030", "gbk": "gb18030", "shift_jis": "cp932", "euc_kr": "cp949"}
 _NOT_CHARSETS = {"idna", "punycode", "unicode-escape", "raw-unicode-escape", "undefined"}
-# In Western text, accents stand alone or in pairs, and no symbol sits inside a word.
-_NOT_WESTERN = re.compile(
-    rb"[\x80-\xff]{4}|[\x81\x8d\x8f\x90\x9d]|[a-z][\x80\x86-\x8b\x8e\x9f\xa2-\xac\xaf-\xb3\xb9][a-z]"
-)
-_SAMPLE = 64 * 1024
+_SURE = 0.15  # A few accents say little. Below this confidence the text is taken to be Western.
+_SAMPLE = 200_000
 _STRAY = "loomtui-stray-bytes"
 
 
@@ -40,16 +32,20 @@ def _stray_bytes(error: UnicodeError) -> tuple[str, int]:
 codecs.register_error(_STRAY, _stray_bytes)
 
 
+def _detected(data: bytes) -> str:
+    import chardet
+
+    found = chardet.detect(data, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True)
+    return codecs.lookup(found["encoding"]).name if found["encoding"] and found["confidence"] >= _SURE else "cp1252"
+
+
 def wide_encoding(head: bytes) -> str | None:
-    """UTF-16 or UTF-32, known by its mark or by the zero in every other byte."""
-    for mark, name in _MARKS:
-        if head.startswith(mark):
-            return name
+    """UTF-16 or UTF-32, for the readers that would otherwise work on the bytes."""
     head = head[:2048]
-    even, odd, pairs = head[0::2].count(0), head[1::2].count(0), len(head) // 2
-    if max(even, odd) > pairs / 2 and min(even, odd) <= pairs / 20:
-        return "utf-16-le" if odd > even else "utf-16-be"
-    return None
+    # The library takes the start of many a binary file for UTF-16, so it is asked only with a mark or many zeros.
+    marked = head.startswith((codecs.BOM_LE, codecs.BOM_BE, codecs.BOM_UTF32_BE))
+    encoding = _detected(head) if marked or head.count(0) > len(head) / 3 else ""
+    return encoding if encoding.startswith(("utf-16", "utf-32")) else None
 
 
 def is_binary(head: bytes) -> bool:
@@ -61,16 +57,7 @@ def is_binary(head: bytes) -> bool:
 
 def decode(data: bytes, declared: str | None = None) -> str:
     """`declared` is believed only if the bytes bear it out."""
-    text = None
-    encoding = wide_encoding(data)
-    if not encoding and (label := _codec(declared)):
-        # Text that is valid UTF-8 beyond ASCII is UTF-8, whatever the label says.
-        for candidate in (label,) if data.isascii() else ("utf-8", label):
-            with suppress(UnicodeError, LookupError):
-                text = data.decode(candidate)
-                break
-    if text is None:
-        text = data.decode(encoding or _narrow_encoding(io.BytesIO(data)), _STRAY)
+    text = data.decode(_encoding(data, declared), _STRAY)
     return text.lstrip("\ufeff").rstrip("\x1a\0").replace("\r\n", "\n").replace("\r", "\n")
 
 
@@ -84,9 +71,10 @@ def whole_text(document: Document) -> str:
 def open_text(document: Document) -> Iterator[IO[str]]:
     head = document.head()
     require_text(head)
-    if not (encoding := wide_encoding(head)):
-        with document.open() as file:
-            encoding = _narrow_encoding(file)
+    with document.open() as file:
+        # What is all ASCII says nothing of the encoding, and the first accent may come late.
+        telling = (line for line in iter(partial(file.readline, _SAMPLE), b"") if not line.isascii())
+        encoding = wide_encoding(head) or _encoding(b"".join(islice(telling, 100)))
     with document.open() as file:
         yield io.TextIOWrapper(file, "utf-8-sig" if encoding == "utf-8" else encoding, _STRAY)
 
@@ -115,30 +103,16 @@ def _codec(label: str | None) -> str | None:
     return None if name in _NOT_CHARSETS or name.startswith(("utf-16", "utf-32")) else _SUPERSETS.get(name, name)
 
 
-def _narrow_encoding(file: IO[bytes]) -> str:
-    """UTF-8, unless the text around the first byte that is not UTF-8 shows an older character set."""
-    decoder = codecs.getincrementaldecoder("utf-8")()
-    while chunk := file.read(_SAMPLE):
-        try:
-            decoder.decode(chunk, final=len(chunk) < _SAMPLE)
-        except UnicodeDecodeError:
-            sample = chunk + file.read(_SAMPLE)
-            return _guess(b"\n".join(line for line in sample.splitlines() if not line.isascii()))
-    return "utf-8"
-
-
-def _guess(sample: bytes) -> str:
-    as_utf8 = sample.decode("utf-8", "replace")
-    faults = as_utf8.count("\ufffd")
-    if len(re.findall(r"[^\0-\x7f]", as_utf8)) >= 2 * faults:
-        return "utf-8"
-    # The detector is often wrong about text that is mostly ASCII, so plain Western text is not left to it.
-    letters = set(sample.decode("cp1252", "replace")) - set(map(chr, range(128)))
-    if letters & set("ýðþÝÞ") and letters <= set("ýðþÝÐÞçöüÇÖÜâî’“”"):
-        return "cp1254"
-    if letters <= set("äöüßÄÖÜ") or not _NOT_WESTERN.search(sample):
-        return "cp1252"
-    import charset_normalizer
-
-    best = charset_normalizer.from_bytes(sample, cp_isolation=_LEGACY.split()).best()
-    return best.encoding if best else "cp1252"
+def _encoding(data: bytes, declared: str | None = None) -> str:
+    """Text that is valid UTF-8 beyond ASCII is UTF-8, whatever its label says."""
+    if wide := wide_encoding(data):
+        return wide
+    label = _codec(declared) or "utf-8"
+    for encoding in (label,) if data.isascii() else ("utf-8", label):
+        with suppress(UnicodeError, LookupError):
+            data.decode(encoding)
+            return encoding
+    valid = data.decode(errors="ignore")
+    if len(valid) - len(valid.encode("ascii", "ignore")) >= 2 * (len(data) - len(valid.encode())):
+        return "utf-8"  # with a few stray bytes, for which the library would spoil every other accent
+    return _detected(b"\n".join(line for line in data.splitlines() if not line.isascii()))

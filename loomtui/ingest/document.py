@@ -40,6 +40,7 @@ class Document:
     now: datetime
     allowance: Allowance
     depth: int = 0
+    sent: bool = False  # it is, or is part of, a mail that the user sent
     # Opens a file that came with this one, by a path relative to this one's folder.
     beside: Callable[[str], IO[bytes]] | None = None
     shared: dict[str, object] = field(default_factory=dict)  # what readers of one archive work out only once

@@ -31,20 +31,47 @@ class Format:
 
 _MAIL_HEADER = r"(?i:return-path|received|delivered-to|message-id|mime-version|from|to|date|subject|x-[\w-]+):"
 
-PLAIN = Format("text", ".txt .text .rst .org .adoc")
+_CONVERSATION = (
+    r'(?i)^conversations[-\d]*\.json|^result\.json \{\s*"about"'
+    r'|"(?:mapping|chat_messages|prompt_template|participants|chats|messages|text|ts)"\s*:'
+)
+# Text in which a person's words are buried under a program's.
+_SOURCE_SUFFIXES = {
+    ".rtf",
+    ".xml",
+    ".enex",
+    ".mht",
+    ".mhtml",
+    ".ipynb",
+    ".svg",
+    ".opml",
+    ".ps",
+    ".eps",
+    ".fodt",
+    ".ldif",
+}
+_SOURCE_OPENING = re.compile(r'\s*(?:<\?xml|%!PS|\[?\s*\{\s*"|BEGIN:V|<[\w:]+ xmlns)')
+
+PLAIN = Format("text", ".txt .text .rst .adoc")
 MAIL = Format("eml", ".eml", rf"(?:{_MAIL_HEADER}.*\n(?:.+\n){{0,40}}?){{2}}{_MAIL_HEADER}")
 FORMATS = (
     Format("markdown", ".md .markdown .mdown .mkd .mdx .qmd"),
+    Format("org", ".org"),
     Format("jsonl", ".jsonl .ndjson"),
     Format("html", ".html .htm .xhtml", r"\s*<(?i:!doctype html|html)"),
     Format("pdf", ".pdf", "%PDF-"),
     Format("docx", ".docx .docm .dotx"),
+    Format("xlsx", ".xlsx .xlsm"),
+    Format("pptx", ".pptx .pptm"),
+    Format("odt", ".odt .ott"),
+    Format("vcf", ".vcf .vcard", r"\s*(?i:begin:vcard)"),
     Format("table", ".csv .tsv .tab"),
     Format("mbox", ".mbox .mbx", r"From (?:-|\S.*\d\d:\d\d).*\r?\n[\w-]+:"),
     MAIL,
+    Format("emlx", ".emlx"),
     Format("ics", ".ics .ical .icalendar", r"\s*(?i:begin:vcalendar)"),
     Format("transcript", ".vtt .srt", "WEBVTT"),
-    Format("json", ".json", sign=r'(?i)^conversations[-\d]*\.json|"(?:mapping|chat_messages|messages|text|ts)"\s*:'),
+    Format("json", ".json", sign=_CONVERSATION),
     Format("zip", ".zip"),
     PLAIN,
 )
@@ -75,6 +102,22 @@ def worth_reading(path: PurePath, open: Opener) -> bool:
     if format and format.sign:
         return re.search(format.sign, f"{path.name} {_start(head)}") is not None
     return by_content(head) is not None  # Mail programs give their mailboxes no suffix.
+
+
+def is_markup(path: PurePath, head: bytes) -> bool:
+    """Whether it is in a format that has no reader, though it could be opened as text."""
+    if head.startswith(b"{\\rtf"):  # Editors save it under any name.
+        return True
+    if by_name(path):
+        return False
+    return path.suffix.lower() in _SOURCE_SUFFIXES or bool(not by_content(head) and _SOURCE_OPENING.match(_start(head)))
+
+
+def not_read(path: PurePath) -> str:
+    """Why a file that is not `worth_reading` was left out."""
+    if path.suffix.lower() == ".json":
+        return "is JSON, but not a conversation"
+    return f"is in a format that is not read ({path.suffix.lower()[:12] or 'no suffix'})"
 
 
 def _start(head: bytes) -> str:

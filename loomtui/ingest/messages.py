@@ -16,8 +16,20 @@ NAMES = {
     "text": ("text", "content", "message", "body"),
     "id": ("id", "messageid", "uuid"),
     "thread": ("thread", "threadid", "conversation", "conversationid", "channel"),
-    "author": ("author", "speaker", "sender", "from", "user", "username", "role"),
-    "time": ("time", "timestamp", "datetime", "date", "createdat", "created", "sentat", "ts", "datum", "fecha"),
+    "author": ("author", "speaker", "sender", "from", "sendername", "user", "username", "role"),
+    "time": (
+        "time",
+        "timestamp",
+        "datetime",
+        "date",
+        "createdat",
+        "created",
+        "sentat",
+        "ts",
+        "timestampms",
+        "datum",
+        "fecha",
+    ),
     "title": ("title", "subject"),
 }
 
@@ -39,6 +51,15 @@ def known_fields(fields: Mapping[str, Any]) -> dict[str, Any]:
     if "date" in given and _CLOCK.match(str(given.get("time"))):  # The day and the hour in separate fields.
         known["time"] = f"{given['date']} {given['time']}"
     return known
+
+
+def other_fields(fields: Mapping[str, Any]) -> list[str]:
+    """The keys whose values `known_fields` does not take."""
+    given = {plain_name(key) for key, value in fields.items() if value is not None and value != ""}
+    taken = {next((name for name in names if name in given), None) for names in NAMES.values()}
+    if any(plain_name(key) == "time" and _CLOCK.match(str(value)) for key, value in fields.items()):
+        taken.add("date")
+    return [key for key in fields if plain_name(key) not in taken]
 
 
 def message(fields: object, dates: Dates) -> Entry:

@@ -7,12 +7,12 @@ from datetime import datetime, tzinfo
 from pathlib import Path
 
 from loomtui.domain.records import Entry
-from loomtui.domain.text import count, one_line
+from loomtui.domain.text import count
 from loomtui.ingest import formats, limits
 from loomtui.ingest.decoding import is_binary
 from loomtui.ingest.document import Allowance, Document, in_memory
 from loomtui.ingest.formats import Found
-from loomtui.ingest.problems import Problem, Unreadable
+from loomtui.ingest.problems import Problem, Skipped, Unreadable
 
 
 def read(path: Path, zone: tzinfo, now: datetime) -> Found:
@@ -57,23 +57,23 @@ def read_inside(document: Document, prefix: str) -> Found:
 
 
 def _reader_for(document: Document) -> Callable[[Document], Found]:
-    if format := formats.by_name(document.path):
-        return format.read
-    head = document.head()
-    if format := formats.by_content(head):
+    head, suffix = document.head(), document.path.suffix.lower()
+    if formats.is_markup(document.path, head):
+        kind = ".rtf" if head.startswith(b"{\\rtf") else suffix or "markup"
+        raise Unreadable(f"is in a format that is not read ({kind}); save it as text, .docx, .xlsx or PDF")
+    if format := formats.by_name(document.path) or formats.by_content(head):
         return format.read
     if is_binary(head):
-        raise Unreadable(
-            f"is a binary {document.path.suffix.lower() + ' '}file, which cannot be read".replace("  ", " ")
-        )
+        raise Unreadable(f"is a binary {suffix + ' ' if suffix else ''}file, which cannot be read")
     return formats.PLAIN.read
 
 
 def _few_problems(document: Document) -> Found:
     problems = 0
     for found in read_document(document):
-        problems += isinstance(found, Problem)
-        if isinstance(found, Entry) or problems <= limits.PROBLEMS:
+        failed = not isinstance(found, Entry | Skipped)
+        problems += failed
+        if not failed or problems <= limits.PROBLEMS:
             yield found
     if problems > limits.PROBLEMS:
         yield document.problem(f"has {count(problems - limits.PROBLEMS, 'more part')} that could not be read")
@@ -86,4 +86,4 @@ def _reason(error: Exception) -> str:
         return f"cannot be read: {error.strerror}"
     if isinstance(error, RecursionError):
         return "is nested too deeply"
-    return f"is damaged: {one_line(str(error), 160) or type(error).__name__}"
+    return "is damaged, or is not in the format that its name says"

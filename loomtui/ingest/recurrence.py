@@ -2,7 +2,7 @@
 
 from calendar import monthrange
 from collections.abc import Iterator
-from datetime import date, datetime, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from itertools import islice
 from math import prod
 from typing import Any
@@ -25,6 +25,7 @@ def occurrences(series: list[Component], calendar_zone: str | None, now: datetim
     for component in series:
         for rule in as_list(component.get("RRULE")):
             _check(rule, component.decoded("DTSTART"), now)
+            _include_last_day(rule, component.decoded("DTSTART"))
         calendar.add_component(component)
     query = recurring_ical_events.of(calendar)
     number = 0
@@ -42,8 +43,16 @@ def as_list(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [] if value is None else [value]
 
 
-def _day(time: date) -> date:
-    return time.date() if isinstance(time, datetime) else time
+def _day(when: date) -> date:
+    return when.date() if isinstance(when, datetime) else when
+
+
+def _include_last_day(rule: vRecur, start: date) -> None:
+    """The library takes a bare date in UNTIL for the midnight that starts it. People mean the whole day."""
+    last = next(iter(rule.get("UNTIL", ())), None)
+    if isinstance(start, datetime) and isinstance(last, date) and not isinstance(last, datetime):
+        end = datetime.combine(min(last, date(9000, 1, 1)), time(23, 59, 59), start.tzinfo)
+        rule["UNTIL"] = [end.astimezone(UTC) if start.tzinfo else end]
 
 
 def _check(rule: object, start: date, now: datetime) -> None:

@@ -1,14 +1,17 @@
 """Finds the files worth reading under the paths that the user gave."""
 
+import errno
 import os
+import stat
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path, PurePath
-from typing import TYPE_CHECKING
+from typing import IO, TYPE_CHECKING
 
 from loomtui.ingest import formats
 from loomtui.ingest.decoding import decode
-from loomtui.ingest.problems import Problem
+from loomtui.ingest.problems import Problem, Skipped
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
@@ -19,11 +22,15 @@ _NEVER = {"node_modules", "__pycache__", "__MACOSX"}
 Rules = tuple[tuple[Path, "GitIgnoreSpec"], ...]
 
 
-def walk(paths: Iterable[Path]) -> Iterator[Path | Problem]:
-    """A file that is named outright is always tried. In a folder, hidden, ignored and unknown files are passed over."""
+def walk(paths: Iterable[Path], *, with_skipped: bool = False) -> Iterator[Path | Problem]:
+    """A file that is named outright is always tried. In a folder, hidden, ignored and unknown files are passed over.
+
+    `with_skipped` names the unknown ones.
+    """
     seen: set[tuple[int, int]] = set()
     for given in paths:
-        pending: list[tuple[Path, Rules]] = [(Path(os.path.expanduser(given)), ())]  # noqa: PTH111 - never raises
+        root = Path(os.path.expanduser(given))  # noqa: PTH111 - never raises
+        pending: list[tuple[Path, Rules]] = [(root, ())]
         while pending:
             path, rules = pending.pop()
             try:
@@ -32,11 +39,14 @@ def walk(paths: Iterable[Path]) -> Iterator[Path | Problem]:
                 if (status.st_dev, status.st_ino) in seen:
                     continue
                 seen.add((status.st_dev, status.st_ino))
-                if path.is_dir():
+                if stat.S_ISDIR(status.st_mode):
                     rules += _rules_in(path)
                     pending.extend((child, rules) for child in reversed(_children(path, rules)))
-                else:
+                elif path is root or formats.worth_reading(path, partial(_open, path)) or _in_maildir(path):
                     yield path
+                else:
+                    seen.remove((status.st_dev, status.st_ino))  # It may yet be named outright.
+                    yield from [Skipped(str(path), formats.not_read(path))] if with_skipped else []
             except FileNotFoundError:
                 yield Problem(str(path), "does not exist")
             except OSError as error:
@@ -45,7 +55,11 @@ def walk(paths: Iterable[Path]) -> Iterator[Path | Problem]:
 
 def is_hidden(path: PurePath) -> bool:
     """Word's "~$" lock files count too."""
-    return any(part.startswith((".", "~$")) or part in _NEVER for part in path.parts)
+    return any(map(_is_hidden_name, path.parts))
+
+
+def _is_hidden_name(name: str) -> bool:
+    return name.startswith((".", "~$")) or name in _NEVER
 
 
 def _children(folder: Path, rules: Rules) -> list[Path]:
@@ -54,23 +68,30 @@ def _children(folder: Path, rules: Rules) -> list[Path]:
         boxes = sorted(child for child in folder.iterdir() if _is_maildir(child))
         messages = sorted(mail for part in ("cur", "new") for mail in (folder / part).iterdir())
         return [mail for mail in messages if not mail.name.startswith(".")] + boxes
-    return sorted(child for child in folder.iterdir() if _wanted(child, rules))
+    with os.scandir(folder) as children:
+        return [folder / name for name in sorted(child.name for child in children if _wanted(child, rules))]
+
+
+def _open(path: Path) -> IO[bytes]:
+    return path.open("rb")
+
+
+def _in_maildir(path: Path) -> bool:
+    return path.parent.name in ("cur", "new") and _is_maildir(path.parent.parent)
 
 
 def _is_maildir(folder: Path) -> bool:
     return all(os.path.isdir(folder / part) for part in ("cur", "new", "tmp"))  # noqa: PTH112 - never raises
 
 
-def _wanted(path: Path, rules: Rules) -> bool:
-    if is_hidden(PurePath(path.name)):
+def _wanted(child: os.DirEntry[str], rules: Rules) -> bool:
+    if _is_hidden_name(child.name):
         return False
     try:
-        is_folder = path.is_dir()
-        if _ignored(path, is_folder, rules) or not (is_folder or path.is_file()):
-            return False
-        return is_folder or formats.worth_reading(path, lambda: path.open("rb"))
-    except OSError:
-        return formats.by_name(path) is not None
+        is_folder = child.is_dir()
+        return (is_folder or child.is_file()) and not (rules and _ignored(Path(child), is_folder, rules))
+    except OSError as error:
+        return error.errno != errno.ELOOP  # A link to itself holds nothing. Any other fault is named by the walk.
 
 
 def _ignored(path: Path, is_folder: bool, rules: Rules) -> bool:

@@ -3,14 +3,15 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import TypeVar
 
 from loomtui.domain.claims import Quote
 from loomtui.domain.records import Entry, Layer, Record, Voice
 from loomtui.domain.text import folded, holds_words, storable
-from loomtui.memory import standing
-from loomtui.store import claims, index, records, sources
+from loomtui.memory import corrections, quotations, standing
+from loomtui.memory.quotations import QUOTED
+from loomtui.memory.source_names import is_gone
+from loomtui.store import claims, entities, file_stamps, index, mail_openings, records, sources
 from loomtui.store.db import Db
 
 T = TypeVar("T")
@@ -41,6 +42,8 @@ def content_hash(db: Db, entry: Entry) -> bytes:
     if entry.mail and entry.mail.message_id:
         # Servers and mailbox formats change white space. The text still counts, since ids can be forged.
         return db.keyed_hash("mail", entry.mail.message_id, entry.kind, "".join(entry.text.split()))
+    if entry.kind == QUOTED:
+        return db.keyed_hash(QUOTED, quotations.words(entry.text))
     event, request = entry.event, entry.request
     state = event and (event.cancelled, event.sequence, sorted(event.attendees.items()))
     # Readers name a thread after its file where it has no name, and files get renamed.
@@ -56,10 +59,21 @@ class Reading:
     def __init__(self, source: str, *, whole: bool) -> None:
         self.source = source
         self.filed = Filed()
+        self.discarded: set[str] = set()  # the ids of mails that the source now has as spam, trash or drafts
         self._whole = whole
+        self._corrections = corrections.Corrections()
+        self._upgraded = False  # whether the store has records that older readers made
+        self._to_index: list[str] = []
         self._repeats: Counter[bytes] = Counter()
         self._present: set[str] = set()
+        self._forgotten = 0
+        self._new_raw: list[str] = []
         self._new_passages: list[str] = []
+
+    @property
+    def held(self) -> int:
+        """How many records reading it again would count as unchanged."""
+        return len(self._present) + self._forgotten
 
     def file(self, db: Db, entries: Sequence[Entry], between: Callable[[], None] = lambda: None) -> None:
         """`between` is called after each few milliseconds of work."""
@@ -69,19 +83,38 @@ class Reading:
                 between()
                 yield thing
 
+        entries = _without_forgotten_quotations(db, entries)
         keyed = [(entry, content_hash(db, entry)) for entry in map(_cleaned, paced(entries))]
         if self._whole and sources.number_of(db, self.source) is None:
             self._follow_move(db, [content for _, content in keyed[:200]])
         number = sources.ensure(db, self.source)
-        changed = [id for entry, content in paced(keyed) if (id := self._file_one(db, number, entry, content))]
+        file_stamps.drop(db, number)
+        self._upgraded = corrections.last_outdated(db) > 0
+        changed = self._to_index = []
+        for entry, content in paced(keyed):
+            if self._upgraded and self._whole and entry.layer is Layer.RAW:
+                self._corrections.meet(entry)
+            if id := self._file_one(db, number, entry, content):
+                changed.append(id)
         for start in paced(range(0, len(changed), _INDEXED_AT_ONCE)):
             index.put(db, changed[start : start + _INDEXED_AT_ONCE])
         self.filed.ids += changed
+
+    def correct(self, db: Db) -> None:
+        """Withdraw what an older release misread in this source, and the mail that it has since discarded."""
+        if not (self._upgraded or self.discarded) or (number := sources.number_of(db, self.source)) is None:
+            return
+        wrong = {id for mail in self.discarded for id in records.of_mail(db, number, mail)} - self._present
+        wrong.update(self._corrections.misread(db, number, self._present))
+        self.filed.added -= min(len(wrong), self.filed.added)
+        self.filed.updated += len(wrong)
+        _withdraw(db, sorted(wrong), self._new_raw if wrong else [], keep=True)
 
     def finish(self, db: Db) -> None:
         """Drop the passages that a document no longer has, and the coming events that a calendar no longer has."""
         if (number := sources.number_of(db, self.source)) is None:
             return
+        file_stamps.drop(db, number)
         called_off = [id for id in records.coming_events(db, number) if id not in self._present]
         self.filed.updated += len(called_off)
         _withdraw(db, called_off, [], keep=True)
@@ -89,13 +122,20 @@ class Reading:
         rewritten = min(len(gone), len(self._new_passages))
         self.filed.added -= rewritten
         self.filed.updated += max(rewritten, len(gone))
+        had_contacts = any(record.kind == "contact" for record in records.many(db, gone[:1]).values())
         _withdraw(db, gone, self._new_passages, keep=False)
+        if had_contacts:
+            entities.drop_unmentioned(db)
 
     def _file_one(self, db: Db, number: int, entry: Entry, content: bytes) -> str | None:
         """Returns the record's id if it needs indexing."""
-        if records.buried(db, content):
+        earlier = [content_hash(db, form) for form in corrections.earlier_forms(entry)] if self._upgraded else []
+        if any(records.buried(db, form) for form in (content, *earlier)):
+            self._forgotten += 1
             self.filed.unchanged += 1
             return None
+        if entry.kind == QUOTED:
+            return self._file_quotation(db, number, entry, content)
         # A dated message is the same one anywhere. "ok" with no date is only itself in its own source.
         anywhere = entry.layer is Layer.RAW and bool(entry.time or (entry.mail and entry.mail.message_id))
         fingerprint = content
@@ -108,12 +148,48 @@ class Reading:
             return self._meet_again(db, number, entry, copy)
 
         id = records.insert(db, number, fingerprint, entry)
-        replaced = self._replace_versions(db, number, entry, id)
+        misread = [copy.id for form in earlier for copy in records.copies(db, form) if not copy.retired]
+        misread = [old for old in misread if index.item_of(old) <= corrections.last_outdated(db)]
+        _withdraw(db, misread, [id], keep=True)
+        replaced = self._replace_versions(db, number, entry, id) or bool(misread)
         self.filed.updated += replaced
         self.filed.added += not replaced
         if entry.layer is Layer.KNOWLEDGE:
             self._new_passages.append(id)
+        elif self._upgraded:
+            self._new_raw.append(id)
+        if entry.kind == "contact" and entry.meta.get("person"):
+            entities.add_contact(db, id, entry.meta["person"])
+        if entry.mail or entry.kind == "forwarded":
+            self._drop_quotations_of(db, id, entry)
         return id
+
+    def _file_quotation(self, db: Db, number: int, entry: Entry, content: bytes) -> str | None:
+        if copies := records.copies(db, content):
+            self.filed.unchanged += copies[0].id not in self._present
+            self._present.add(copies[0].id)
+            return None
+        if (unknown := quotations.unknown_part(db, entry)) is None:
+            return None
+        id = records.insert(db, number, content, unknown)
+        self._present.add(id)
+        self.filed.added += 1
+        self._drop_quotations_of(db, id, unknown)
+        return id
+
+    def _drop_quotations_of(self, db: Db, id: str, entry: Entry) -> None:
+        """A quotation that was the only copy of these words no longer is."""
+        for quotation, rest in list(quotations.made_redundant(db, id, entry)):
+            homes = [id]
+            if rest:
+                source = sources.ensure(db, quotation.source)
+                homes.append(records.insert(db, source, content_hash(db, quotation), rest))
+                self._to_index.append(homes[-1])
+            _withdraw(db, [quotation.id], homes, keep=False)
+            if quotation.id in self._present:
+                self._present.remove(quotation.id)
+                self._present.update(homes)
+                self.filed.added -= not rest and self.filed.added > 0
 
     def _says_it_anew(self, db: Db, entry: Entry, copy: records.Copy) -> bool:
         """Claims are drawn only from new records. So a note that becomes the user's own word is a new record, and
@@ -144,6 +220,10 @@ class Reading:
             return copy.id
         if (entry.mail and entry.mail.sent) or entry.voice is Voice.USER:
             _own(db, copy.id, entry)
+        elif entry.event and copy.source == self.source and records.get(db, copy.id).event != entry.event:
+            records.set_details(db, copy.id, entry)
+        if entry.mail and self._upgraded:
+            mail_openings.put(db, copy.id, quotations.opening(db, entry))
         self._present.add(copy.id)
         self.filed.unchanged += 1
         return None
@@ -163,9 +243,19 @@ class Reading:
         """A new file that is mostly one which has vanished is that file, moved."""
         homes = Counter(name for content in contents for name in {copy.source for copy in records.copies(db, content)})
         for name, shared in homes.most_common():
-            if shared * 2 >= len(contents) and Path(name).is_absolute() and not Path(name).exists():
+            if shared * 2 >= len(contents) and is_gone(name):
                 sources.rename(db, name, self.source)
                 return
+
+
+def _without_forgotten_quotations(db: Db, entries: Sequence[Entry]) -> Sequence[Entry]:
+    """A reply must not bring back, below its own text, a mail that was forgotten."""
+    forgotten = (entry for entry in entries if entry.kind == QUOTED and quotations.is_forgotten(db, entry))
+    carriers = {(entry.source_id or "").rpartition(f"/{QUOTED}")[0] for entry in forgotten}
+    return [
+        replace(entry, mail=replace(entry.mail, quoted="")) if entry.mail and entry.source_id in carriers else entry
+        for entry in entries
+    ]
 
 
 def _own(db: Db, id: str, entry: Entry) -> None:

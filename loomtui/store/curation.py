@@ -12,7 +12,8 @@ from loomtui.store.db import EACH, Db
 _CURSOR = "curation.cursor"
 # Nothing that a model wrote or a tool returned: either may repeat what was recalled, and memory would feed on itself.
 _FIRST_HAND = """NOT r.retired AND r.layer != 'summaries' AND r.voice != 'inference'
-                 AND r.kind NOT IN ('statement', 'tool') AND NOT coalesce(r.details ->> '$.mail.bulk', 0)"""
+                 AND r.kind NOT IN ('statement', 'tool', 'quoted')
+                 AND NOT coalesce(r.details ->> '$.mail.bulk', 0)"""
 _WAITING = """FROM uncurated u JOIN records r ON r.id = u.record JOIN sources s ON s.id = r.source
               WHERE u.failure IS NULL AND NOT r.retired AND NOT (?1 AND s.local_only)"""
 

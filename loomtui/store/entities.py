@@ -70,15 +70,25 @@ def mention(db: Db, claim: str, kind: EntityKind, name: str) -> None:
     db.run("INSERT OR IGNORE INTO mentions VALUES (?, ?)", number, IdKind.CLAIM.number(claim))
 
 
+def add_contact(db: Db, record: str, names: list[str]) -> None:
+    """The first of `names` is the person's name. One who is known by it, or by an address, gains the others."""
+    certain = [names[0], *(name for name in names if "@" in name)]
+    known = next(filter(None, (named(db, name, "person") for name in certain)), None)
+    id = known.id if known else IdKind.ENTITY.of(db.insert("entities", kind="person", name=names[0]))
+    for name in filter(folded, names):
+        add_alias(db, id, "person", name)
+    db.run("INSERT OR REPLACE INTO contacts VALUES (?, ?)", IdKind.RECORD.number(record), _number(id))
+
+
 def add_alias(db: Db, id: str, kind: EntityKind, alias: str) -> None:
     db.run("INSERT OR IGNORE INTO aliases VALUES (?, ?, ?, ?)", kind, folded(alias), alias, _number(id))
 
 
 def merge(db: Db, id: str, into: str) -> None:
-    for table in ("aliases", "mentions"):
+    for table in ("aliases", "mentions", "contacts"):
         db.run(f"UPDATE OR IGNORE {table} SET entity = ? WHERE entity = ?", _number(into), _number(id))
     db.run("DELETE FROM entities WHERE id = ?", _number(id))
 
 
 def drop_unmentioned(db: Db) -> None:
-    db.run("DELETE FROM entities WHERE id NOT IN (SELECT entity FROM mentions)")
+    db.run("DELETE FROM entities WHERE id NOT IN (SELECT entity FROM mentions UNION SELECT entity FROM contacts)")

@@ -138,7 +138,10 @@ def drop_quoted_mail(db: Db, threads: Iterable[str], traces: Traces) -> None:
 
 
 def fingerprints(db: Db, ids: Iterable[str]) -> list[bytes]:
-    return db.column(f"SELECT fingerprint FROM records WHERE id IN {EACH}", records.numbers(ids))
+    """With the opening of each mail, which keeps quotations of it out too."""
+    numbers = records.numbers(ids)
+    whole = db.column(f"SELECT fingerprint FROM records WHERE id IN {EACH}", numbers)
+    return whole + db.column(f"SELECT opening FROM mail_openings WHERE record IN {EACH}", numbers)
 
 
 def compact_index(db: Db) -> None:

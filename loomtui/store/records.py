@@ -1,6 +1,6 @@
 """Records of the raw, summaries and knowledge layers."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 import msgspec
@@ -153,6 +153,20 @@ def of_source(db: Db, source: int, layer: Layer | None = None) -> list[str]:
         "SELECT id FROM records WHERE source = ?1 AND (?2 IS NULL OR layer = ?2 AND NOT retired)", source, layer
     )
     return [IdKind.RECORD.of(number) for number in found]
+
+
+def of_mail(db: Db, source: int, message_id: str) -> list[str]:
+    """A mail, and what it quotes, forwards and attaches. "0" is the character after "/"."""
+    found = db.column(
+        "SELECT id FROM records WHERE source = ?1 AND source_id BETWEEN ?2 AND ?2 || '0' AND NOT retired",
+        *(source, message_id),
+    )
+    return [IdKind.RECORD.of(number) for number in found]
+
+
+def raw_through(db: Db, source: int, last: int) -> Iterator[Record]:
+    where = "r.source = ? AND +r.id <= ? AND r.layer = 'raw' AND NOT r.retired"
+    return (_record(db, row) for row in db.stream(f"{_SELECT} WHERE {where}", source, last))
 
 
 def coming_events(db: Db, source: int) -> list[str]:

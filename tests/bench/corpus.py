@@ -100,6 +100,7 @@ def cached_embeddings() -> Iterator[None]:
                 kept.executemany("INSERT OR IGNORE INTO floats VALUES (?, ?)", ((key, found[key]) for key in new))
         return np.stack([np.frombuffer(found[key], np.float32) for key in keys])
 
+    CACHE.mkdir(exist_ok=True)
     with closing(sqlite3.connect(CACHE / "embeddings.db", timeout=60)) as kept:
         kept.execute("CREATE TABLE IF NOT EXISTS floats (key BLOB PRIMARY KEY, vector BLOB NOT NULL)")
         with patch.object(LocalEmbedder, "_embed", embed_once):
@@ -111,7 +112,6 @@ def _built(size: int) -> Path:
     folder = CACHE / f"store-{size}-{hashlib.sha256(b''.join(map(Path.read_bytes, recipe))).hexdigest()[:12]}"
     if not folder.exists():
         print(f"Building a store of {size:,} records, once.", file=sys.stderr)
-        CACHE.mkdir(exist_ok=True)
         vocabulary()
         with tempfile.TemporaryDirectory(dir=CACHE) as work, cached_embeddings():
             asyncio.run(_build(Path(work), size))

@@ -1,6 +1,10 @@
-"""Recall@10 on LoCoMo (Maharana et al., 2024), through the shipped search, beside BM25 alone and vectors alone."""
+"""Recall@10 through the shipped search, beside BM25 alone and vectors alone.
+
+On the chats of LoCoMo (Maharana et al., 2024) and the meetings of QMSum (Zhong et al., 2021).
+"""
 
 import asyncio
+import gzip
 import json
 import re
 import tempfile
@@ -16,8 +20,10 @@ from loomtui.memory.recall.stop_words import STOP_WORDS
 from loomtui.settings.paths import Paths
 from loomtui.settings.settings import Settings
 from loomtui.store import index
+from tests.bench.corpus import cached_embeddings
 
-DATA = Path(__file__).parents[3] / "shared/data/locomo/locomo-first5.json"
+SHARED = Path(__file__).parents[3] / "shared/data"
+CHATS, MEETINGS = SHARED / "locomo/locomo-first5.json", SHARED / "meetings/qmsum-val.jsonl.gz"
 K = 10
 HITS = "hits an unrelated query"
 UNRELATED = (
@@ -36,11 +42,16 @@ UNRELATED = (
 class Conversation:
     messages: list[dict]
     questions: list[tuple[str, set[str]]]  # each with the ids of its evidence
+    most: int | None = None  # evidence beyond this many messages is not expected among the hits
+
+    def worth(self, evidence: set[str]) -> float:
+        """What one message of this evidence adds to its question's score."""
+        return 1 / min(len(evidence), self.most or len(evidence))
 
 
-def conversations() -> list[Conversation]:
+def chats() -> list[Conversation]:
     found = []
-    for sample in json.loads(DATA.read_text()):
+    for sample in json.loads(CHATS.read_text()):
         talk, messages = sample["conversation"], []
         for session in (key for key in talk if re.fullmatch(r"session_\d+", key)):
             time = datetime.strptime(talk[f"{session}_date_time"], "%I:%M %p on %d %B, %Y").replace(tzinfo=UTC)
@@ -51,6 +62,33 @@ def conversations() -> list[Conversation]:
         ids = {message["id"] for message in messages}
         asked = [(qa["question"], ids & _named(qa["evidence"])) for qa in sample["qa"] if qa["category"] <= 4]
         found.append(Conversation(messages, [question for question in asked if question[1]]))
+    return found
+
+
+def meetings() -> list[Conversation]:
+    found = []
+    for line in gzip.decompress(MEETINGS.read_bytes()).splitlines():
+        meeting = json.loads(line)
+        messages = [
+            {"id": str(number), "thread": "meeting", "author": turn["speaker"], "text": turn["content"]}
+            for number, turn in enumerate(meeting["meeting_transcripts"])
+            if turn["content"].strip()
+        ]
+        questions = []
+        for asked in meeting["specific_query_list"]:
+            spans = (range(int(first), int(last) + 1) for first, last in asked["relevant_text_span"])
+            questions.append((asked["query"], {str(number) for span in spans for number in span}))
+        found.append(Conversation(messages, questions, most=K))
+    return found
+
+
+def data_sets() -> dict[str, list[Conversation]]:
+    found = {}
+    for name, path, load in (("LoCoMo", CHATS, chats), ("QMSum", MEETINGS, meetings)):
+        if path.exists():
+            found[name] = load()
+        else:
+            print(f"Skipped: {path} is absent.")
     return found
 
 
@@ -82,7 +120,7 @@ async def measure(conversation: Conversation, home: Path) -> dict[str, list[floa
     shares: dict[str, list[float]] = {}
 
     def score(ranker: str, ids, evidence: set[str]) -> None:
-        shares.setdefault(ranker, []).append(len(evidence.intersection(ids)) / len(evidence))
+        shares.setdefault(ranker, []).append(len(evidence.intersection(ids)) * conversation.worth(evidence))
 
     settings = Settings(Paths.under(home))
     settings.update({"me.timezone": "UTC"})
@@ -103,14 +141,13 @@ async def measure(conversation: Conversation, home: Path) -> dict[str, list[floa
 
 
 def main() -> None:
-    if not DATA.exists():
-        print(f"Skipped: {DATA} is absent.")
-        return
-    results = []
-    for conversation in conversations():
-        with tempfile.TemporaryDirectory() as home:
-            results.append(asyncio.run(measure(conversation, Path(home))))
-    print(f"recall@{K}, {sum(len(result['search']) for result in results)} questions    all   by conversation")
-    for ranker in results[0]:
-        overall = mean(share for result in results for share in result[ranker])
-        print(f"{ranker:<26}{overall:.3f}   " + " ".join(f"{mean(result[ranker]):.3f}" for result in results))
+    for name, conversations in data_sets().items():
+        results = []
+        for conversation in conversations:
+            with tempfile.TemporaryDirectory() as home, cached_embeddings():
+                results.append(asyncio.run(measure(conversation, Path(home))))
+        print(f"{name}, recall@{K}, {sum(len(result['search']) for result in results)} questions")
+        for ranker in results[0]:
+            overall = mean(share for result in results for share in result[ranker])
+            each = [mean(result[ranker]) for result in results]
+            print(f"  {ranker:<26}{overall:.3f}   {min(each):.3f} to {max(each):.3f} by conversation")

@@ -10,7 +10,7 @@ from loomtui.domain.errors import LoomError
 from loomtui.domain.records import Voice
 from loomtui.ingest import limits
 from tests.support.mail_servers import PASSWORD, SmtpServer
-from tests.support.samples import NOW, mail, on_disk
+from tests.support.samples import NOW, mail
 
 
 def reply(kind="mail.send", **changes):
@@ -172,7 +172,7 @@ async def test_without_a_connector_a_reply_is_a_file_that_was_not_sent(settings)
     (path,) = settings.paths.drafts.iterdir()
     assert (receipt.outcome, receipt.reference) == (Outcome.VERIFIED, str(path))
     assert "not sent" in receipt.detail
-    assert on_disk(path)[0][0].thread == "<m1@example.com>"
+    assert b"In-Reply-To: <m1@example.com>" in path.read_bytes()
 
 
 def test_outside_text_cannot_add_a_header_and_a_long_id_stays_whole():

@@ -71,3 +71,52 @@ def test_one_bad_event_costs_only_itself(lines, reason):
     )
     assert found[-1].title == "Good"
     assert "'Bad'" in problem and reason in problem
+
+
+def days(*lines):
+    return [f"{one.time:%d %b}" for one in entries("a.ics", calendar(event(*lines)))]
+
+
+@pytest.mark.parametrize("start", [NEW_YORK, "DTSTART:20260302T200000Z", "DTSTART:20260302T090000"])
+def test_a_bare_date_ends_a_series_after_that_day(start):
+    assert days(start, "RRULE:FREQ=WEEKLY;UNTIL=20260316", "EXDATE;VALUE=DATE:20260309") == ["02 Mar", "16 Mar"]
+
+
+@pytest.mark.parametrize("rule", ["FREQ=WEEKLY;BYDAY=MO, TU;COUNT=3", "freq=weekly; byday=mo,tu; count=3;"])
+def test_a_rule_that_is_loosely_written(rule):
+    assert days(NEW_YORK, f"RRULE:{rule}") == ["02 Mar", "03 Mar", "09 Mar"]
+
+
+@pytest.mark.parametrize(
+    ("zone", "hour"),
+    [
+        ('"(UTC+01:00) Amsterdam, Berlin, Bern, Rome, Stockholm, Vienna"', "07:00"),
+        ("(GMT+01.00) Sarajevo/Warsaw/Zagreb", "07:00"),
+        ("(UTC-05:00) Eastern Time (US & Canada)", "13:00"),
+        ('"(UTC) Dublin, Edinburgh, Lisbon, London"', "08:00"),
+        ('"(UTC+05:30) Chennai, Kolkata, Mumbai, New Delhi"', "03:30"),
+        ("Pacific Daylight Time", "16:00"),
+        ("GMT+0200", "07:00"),
+    ],
+)
+def test_a_zone_that_is_named_but_not_defined_keeps_its_summer_time(zone, hour):
+    (found,) = entries("a.ics", calendar(event(f"DTSTART;TZID={zone}:20260701T090000")))
+    assert f"{found.time.astimezone(UTC):%H:%M}" == hour
+
+
+@pytest.mark.parametrize("line", ["COMPLETED:20260301T080000Z", "PERCENT-COMPLETE:100"])
+def test_a_to_do_is_done_without_a_status(line):
+    assert entries("a.ics", calendar(f"BEGIN:VTODO\nUID:c\nSUMMARY:Pay\n{line}\nEND:VTODO"))[0].text == "- [x] Pay"
+
+
+@pytest.mark.parametrize(("method", "says"), [("COUNTER", "Proposed, not agreed"), ("REPLY", "Lee: tentative")])
+def test_a_guests_proposal_or_answer_is_no_event(method, says):
+    guest = "ATTENDEE;CN=Lee;PARTSTAT=TENTATIVE:mailto:lee@example.com"
+    (found,) = entries("a.ics", calendar(f"METHOD:{method}", event("SUMMARY:Review", NEW_YORK, guest)))
+    assert found.event is None and says in found.text and "2 March" in found.text
+
+
+@pytest.mark.parametrize("line", ["DTEND:later", "DURATION:an hour", "RRULE:FREQ=WEEKLY;BYDAY=XX", "RRULE:FREQ=OFTEN"])
+def test_a_bad_line_is_named_in_plain_words(line):
+    _, (problem,) = outcome("a.ics", calendar(event("SUMMARY:Bad", NEW_YORK, line)))
+    assert line.upper() in problem.upper() or "repeat rule that cannot be read" in problem

@@ -6,7 +6,7 @@ import pytest
 from loomtui.domain.records import Voice
 from loomtui.ingest import limits
 from loomtui.ingest.walk import walk
-from tests.support.samples import calendar, entries, event, mail, mbox, on_disk, outcome, pdf
+from tests.support.samples import calendar, entries, event, mail, mbox, on_disk, outcome, pdf, skipped
 
 
 def with_files(**files):
@@ -26,7 +26,7 @@ def with_files(**files):
     ],
 )
 def test_quoted_mail_is_kept_but_is_not_the_authors_text(older):
-    (found,) = entries("a.eml", mail(f"No, we go ahead.\n\n{older}"))
+    found, *_ = entries("a.eml", mail(f"No, we go ahead.\n\n{older}"))
     assert found.text == "No, we go ahead."
     assert "Can we cancel?" in found.mail.quoted
 
@@ -47,7 +47,8 @@ def test_html_only_mail_with_answers_between_quotations():
     "start", ["---------- Forwarded message ---------\nFrom: Bo", "> Begin forwarded message:\n> From: Bo"]
 )
 def test_a_forwarded_mail_is_searchable_as_its_own_authors_word(start):
-    body = f"See below.\n\n{start}\n\nWe will not renew."
+    mark = "> " * start.startswith(">")
+    body = f"See below.\n\n{start}\n{mark}\n{mark}We will not renew."
     own, forwarded = entries("a.eml", mail(body, Subject="Fwd: Renewal"))
     assert (own.text, forwarded.author, forwarded.mail) == ("See below.", "Bo", None)
     assert "We will not renew." in forwarded.text
@@ -108,3 +109,57 @@ def test_only_the_place_where_a_mail_lies_makes_it_the_users(tmp_path):
     labelled = b"X-GM-THRID: 1\nX-Gmail-Labels: Opened,Sent\n" + mail()
     takeout = entries("All.mbox", mbox(labelled, b"Received: by x\n" + labelled))
     assert [one.mail.sent for one in takeout + entries("Sent", mbox(mail()))] == [True, False, True]
+
+
+def takeout(labels):
+    return mbox(f"X-GM-THRID: 1\nX-Gmail-Labels: {labels}\n".encode() + mail())
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "reason"),
+    [
+        ("All.mbox", takeout("Spam,Unread"), "is spam"),
+        ("All.mbox", takeout("Sent,\n Papierkorb"), "was deleted"),
+        ("All.mbox", takeout("=?UTF-8?Q?Entw=C3=BCrfe,Ge=C3=B6ffnet?="), "is an unsent draft"),
+        ("Junk E-mail.mbox", mbox(mail()), "is spam"),
+        ("Deleted Items/a.eml", mail(), "was deleted"),
+        ("mail/.INBOX.Entw&APw-rfe/cur/1700000000.1.host:2,S", mail(), "is an unsent draft"),
+    ],
+)
+def test_spam_trash_and_drafts_are_named_and_left_out(name, content, reason):
+    assert (entries(name, content), skipped(name, content)) == ([], [(name, reason)])
+
+
+def test_sent_mail_by_any_usual_name_and_no_other():
+    places = [("All.mbox", takeout("Gesendet,Geöffnet")), ("Éléments envoyés.mbox/mbox", mbox(mail()))]
+    places += [("Posta inviata/a.eml", mail()), ("All.mbox", takeout("Invoices/Sent,Contracts/Drafts"))]
+    assert [entries(*place)[0].mail.sent for place in places] == [True, True, True, False]
+
+
+def test_apple_mail():
+    def emlx(flags):
+        properties = f'<?xml version="1.0"?><plist><dict><key>flags</key><integer>{flags}</integer></dict></plist>'
+        return b"%-10d\n" % len(mail()) + mail() + properties.encode()
+
+    (found,) = entries("Sent Messages.mbox/1A/Data/Messages/7.emlx", emlx(1))
+    assert (found.text, found.mail.sent) == ("Can you send the contract?", True)
+    assert skipped("7.partial.emlx", emlx(3)) == [("7.partial.emlx", "was deleted")]
+
+
+@pytest.mark.parametrize(
+    ("plain", "kept"),
+    [
+        ("", "Your flight leaves"),
+        ("Your mail program cannot show HTML. " * 9, "Your flight leaves"),
+        ("*Your flight* leaves at 07:05. Code PLUM42.", "*Your flight*"),
+    ],
+)
+def test_a_plain_part_that_is_a_stub_gives_way(plain, kept):
+    message = message_from_bytes(mail(plain, Content_Type="text/plain"), policy=policy.default)
+    message.add_alternative("<p>Your flight leaves at 07:05. Code PLUM42.</p>", subtype="html")
+    assert entries("a.eml", message.as_bytes())[0].text.startswith(kept)
+
+
+def test_only_a_calendar_that_asks_for_an_answer_makes_a_mail_an_invitation():
+    files = [calendar(f"METHOD:{method}", event("DTSTART:20260305T140000Z")) for method in ("REQUEST", "PUBLISH")]
+    assert [entries("a.eml", with_files(a_ics=file.encode()))[0].mail.invitation for file in files] == [True, False]

@@ -57,8 +57,13 @@ def test_older_character_sets_are_recognised(text, encoding):
     assert decode(text.encode(encoding)) == text
 
 
+def test_a_few_foreign_words_far_into_a_table_are_recognised():
+    table = "id,name\n" + "1,Ann Lee\n" * 3000 + "2,Встреча переносится на четверг\n"
+    assert entries("a.csv", table.encode("cp1251"))[-1].text.endswith("на четверг")
+
+
 def test_one_stray_byte_does_not_spoil_a_utf8_file():
-    assert decode("Zoë, Müller and ".encode() + b"Ren\xe9") == "Zoë, Müller and René"
+    assert decode("Zoë, Müller and ".encode() + b"Ren\xe9 too") == "Zoë, Müller and René too"
 
 
 @pytest.mark.parametrize(

@@ -147,3 +147,18 @@ async def test_an_event_that_moves_back_holds_on_its_first_date(loom):
         (claim,) = await loom.memory.claims.state()
         assert (f" {day} Mar" in claim.text, claim.needs_review) == (True, False)
         assert [hit.outdated for hit in await loom.memory.recall.search("board", layers=["raw"])] == [False]
+
+
+async def test_an_org_task_follows_its_keyword_and_its_deadline(read):
+    task = "* {} Renew the lease\nDEADLINE: <2026-03-{} Thu>\n#+BEGIN_COMMENT\n- [ ] Hidden\n#+END_COMMENT\n"
+    await read(task.format("TODO", 12), name="a.org")
+    await read(task.format("TODO", 19), name="a.org")
+    claims = await read(task.format("DONE", 19), name="a.org")
+    assert sorted((claim.due.day, claim.status) for claim in claims) == [(12, "superseded"), (19, "done")]
+
+
+async def test_a_name_is_no_deadline(read):
+    claims = await read(
+        "- [ ] Read the paper by Sun Li\n- [ ] Ask for the plan by May Chen by Sun", name="2026-03-02.md"
+    )
+    assert [claim.due and claim.due.day for claim in claims] == [None, 8]

@@ -6,6 +6,7 @@ from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from loomtui.domain.records import Entry
+from loomtui.ingest.problems import Skipped
 from loomtui.ingest.read import read, read_bytes
 
 ZONE = ZoneInfo("Europe/Berlin")
@@ -15,7 +16,13 @@ NOW = datetime(2026, 3, 2, 10, tzinfo=ZONE)
 def parted(found):
     """The entries, and the reasons of the problems."""
     found = list(found)
-    return [one for one in found if isinstance(one, Entry)], [one.reason for one in found if not isinstance(one, Entry)]
+    problems = [one.reason for one in found if not isinstance(one, Entry | Skipped)]
+    return [one for one in found if isinstance(one, Entry)], problems
+
+
+def skipped(name, content):
+    found = read_bytes(name, content.encode() if isinstance(content, str) else content, ZONE, NOW)
+    return [(one.path, one.reason) for one in found if isinstance(one, Skipped)]
 
 
 def outcome(name, content):

@@ -7,6 +7,8 @@ from loomtui.cli.output import Output
 from loomtui.domain.text import count
 from loomtui.loom import Loom
 
+_NAMED = 20
+
 
 @click.command()
 @click.argument("paths", nargs=-1, required=True, type=click.Path(path_type=Path, readable=False))
@@ -39,5 +41,9 @@ async def command(
             out.note(note)
     for problem in result.failed[:50]:
         out.note(f"{problem.path}: {problem.reason}")
+    for skipped in result.skipped[:_NAMED]:
+        out.note(f"Skipped {skipped.path}: {skipped.reason}")
+    if len(result.skipped) > _NAMED:
+        out.note(f"Skipped {len(result.skipped) - _NAMED:,} more; --json lists them all.")
     out.failed = bool(result.failed)
     out.result(result, str(result))

@@ -18,7 +18,7 @@ from loomtui.connectors.protocol import Cursor
 from loomtui.domain.errors import LoomError
 from loomtui.domain.text import count
 from loomtui.ingest import limits
-from loomtui.ingest.mail.message import is_sent_folder
+from loomtui.ingest.mail.folders import is_sent_folder
 
 _BATCH_BYTES = 8 * limits.MB
 _FLAGS = {"sent": [rb"\Seen"], "drafts": [rb"\Seen", rb"\Draft"]}

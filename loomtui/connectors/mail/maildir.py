@@ -12,7 +12,7 @@ from loomtui.connectors.protocol import Cursor, token
 from loomtui.domain.errors import LoomError
 from loomtui.domain.text import count
 from loomtui.ingest import limits
-from loomtui.ingest.mail.message import is_discarded, is_sent_folder
+from loomtui.ingest.mail.folders import is_discarded, is_sent_folder
 
 
 class Maildir:

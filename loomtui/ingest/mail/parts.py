@@ -13,6 +13,7 @@ from loomtui.ingest.mail.headers import decode_words
 from loomtui.ingest.problems import Unreadable
 
 _CHUNK = 65_536
+_SCHEDULING = re.compile(rb"(?im)^METHOD:(?!PUBLISH)")
 _UNNAMED = {"text/calendar": "invitation.ics", "application/pdf": "attachment.pdf", "text/plain": "attachment.txt"}
 
 
@@ -21,6 +22,12 @@ class Parts:
     texts: list[str] = field(default_factory=list)
     files: list[tuple[str, Message]] = field(default_factory=list)
     mails: list[Message] = field(default_factory=list)  # attached, or in a digest
+
+    @property
+    def is_invitation(self) -> bool:
+        """A calendar file that someone merely attached has no method, or only publishes."""
+        calendars = (part for name, part in self.files if name.lower().endswith(".ics"))
+        return any(_SCHEDULING.search(payload(part)) for part in calendars)
 
 
 class _Part(Message):
@@ -79,10 +86,11 @@ def _collect(part: Message, parts: Parts) -> None:
 
 
 def _best(versions: list[str]) -> list[str]:
-    """The plain version, unless it is only a stub that points to the HTML."""
-    if len(versions) > 1 and len(versions[0]) < 200 and len(versions[-1]) > 5 * len(versions[0]):
-        return versions[-1:]
-    return versions[:1]
+    """The plain version, unless it lacks most words of the one that mail programs show. Then it is a stub."""
+    if len(versions) < 2:
+        return versions
+    plain, shown = (set(re.findall(r"\w+", re.sub(r"http\S+", "", versions[at].lower()))) for at in (0, -1))
+    return versions[-1:] if len(shown - plain) > len(shown & plain) else versions[:1]
 
 
 def _text(part: Message) -> str:

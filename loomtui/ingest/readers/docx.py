@@ -2,20 +2,18 @@
 
 import re
 from collections.abc import Iterator
-from io import BytesIO
 from zipfile import ZipFile
 
-from lxml import etree
 from lxml.etree import _Element as Element
 
-from loomtui.ingest import limits
+from loomtui.ingest import office
 from loomtui.ingest.dates import Dates
 from loomtui.ingest.document import Document
 from loomtui.ingest.formats import Found
+from loomtui.ingest.office import attribute, name_of
 from loomtui.ingest.passages import Block, heading, passages
 from loomtui.ingest.problems import Unreadable
 
-_OLD_CONTAINER = b"\xd0\xcf\x11\xe0"
 # "Fallback" repeats each text box for older programs.
 _LEFT_OUT = {"del", "moveFrom", "Fallback", "pPr", "rPr"}
 _SIGNS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
@@ -23,12 +21,7 @@ _NOTES = {"footnoteReference": "footnote", "endnoteReference": "endnote", "comme
 
 
 def read(document: Document) -> Found:
-    data = document.content(limits.BINARY)
-    if data.startswith(_OLD_CONTAINER):
-        if "EncryptionInfo".encode("utf-16-le") in data:
-            raise Unreadable("needs a password; save a copy without one")
-        raise Unreadable("is in Word's old format; save it as .docx")
-    word = _Word(ZipFile(BytesIO(data)), document)
+    word = _Word(ZipFile(office.checked(document, "Word")))
     if not (blocks := [block for block in word.everything() if block.text.strip()]):
         raise Unreadable("has no text")
     properties = word.part("docProps/core.xml")
@@ -40,26 +33,18 @@ def read(document: Document) -> Found:
 class _Word:
     """Names are matched without their namespace, which differs between the strict and the usual format."""
 
-    def __init__(self, archive: ZipFile, document: Document) -> None:
+    def __init__(self, archive: ZipFile) -> None:
         self._archive = archive
-        self._document = document
         styles = self.part("word/styles.xml").iterfind("{*}style")
-        self._levels = {_attribute(style, "styleId"): _style_level(style) for style in styles}
+        self._levels = {attribute(style, "styleId"): _style_level(style) for style in styles}
         self._notes = {
-            (kind, _attribute(note, "id")): note
+            (kind, attribute(note, "id")): note
             for kind in _NOTES.values()
             for note in self.part(f"word/{kind}s.xml").iterfind(f"{{*}}{kind}")
         }
 
     def part(self, name: str) -> Element:
-        if name not in self._archive.namelist():
-            return etree.Element("absent")
-        size = self._archive.getinfo(name).file_size
-        self._document.allowance.spend(size)
-        if size > limits.TEXT:
-            raise Unreadable(f"holds more than the limit of {limits.TEXT // limits.MB} MB of text and formatting")
-        parser = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True)
-        return etree.fromstring(self._archive.read(name), parser)
+        return office.xml_part(self._archive, name)
 
     def everything(self) -> Iterator[Block]:
         names = sorted(self._archive.namelist())
@@ -74,7 +59,7 @@ class _Word:
 
     def _blocks(self, parent: Element) -> Iterator[Block]:
         for child in parent:
-            name = _name(child)
+            name = name_of(child)
             if name == "p":
                 yield from self._paragraph(child)
             elif name == "tbl":
@@ -84,9 +69,9 @@ class _Word:
 
     def _rows(self, parent: Element) -> Iterator[str]:
         for child in parent:
-            if _name(child) != "tr":
+            if name_of(child) != "tr":
                 yield from self._rows(child)
-            elif any(cells := [self._flat(cell) for cell in child if _name(cell) in ("tc", "sdt")]):
+            elif any(cells := [self._flat(cell) for cell in child if name_of(cell) in ("tc", "sdt")]):
                 yield " | ".join(cells)
 
     def _flat(self, parent: Element) -> str:
@@ -95,7 +80,7 @@ class _Word:
     def _paragraph(self, paragraph: Element) -> Iterator[Block]:
         after: list[Block] = []
         text = "".join(self._inline(paragraph, after)).strip()
-        style = _attribute(paragraph.find("{*}pPr/{*}pStyle"), "val")
+        style = attribute(paragraph.find("{*}pPr/{*}pStyle"), "val")
         if text and (level := _outline_level(paragraph) or self._levels.get(style)):
             yield heading(text, level)
         elif text:
@@ -106,7 +91,7 @@ class _Word:
     def _inline(self, parent: Element, after: list[Block]) -> Iterator[str]:
         """Notes and text boxes follow the paragraph that holds them, so that they land in its passage."""
         for child in parent:
-            name = _name(child)
+            name = name_of(child)
             if name == "t":
                 yield child.text or ""
             elif name in _SIGNS:
@@ -114,30 +99,21 @@ class _Word:
             elif name == "txbxContent":
                 after += self._blocks(child)
             elif name in _NOTES:
-                kind, id = _NOTES[name], _attribute(child, "id")
+                kind, id = _NOTES[name], attribute(child, "id")
                 if (note := self._notes.pop((kind, id), None)) is not None:
-                    label = f"comment by {_attribute(note, 'author')}" if kind == "comment" else f"{kind} {id}"
+                    label = f"comment by {attribute(note, 'author')}" if kind == "comment" else f"{kind} {id}"
                     after.append(Block(f"[{label}] {self._flat(note)}"))
                     yield "" if kind == "comment" else f" [{label}]"
             elif name not in _LEFT_OUT:
                 yield from self._inline(child, after)
 
 
-def _name(element: Element) -> str:
-    return str(element.tag).rpartition("}")[2]
-
-
-def _attribute(element: Element | None, name: str) -> str:
-    items = () if element is None else element.items()
-    return next((str(value) for key, value in items if str(key).rpartition("}")[2] == name), "")
-
-
 def _outline_level(element: Element) -> int:
-    level = _attribute(element.find("{*}pPr/{*}outlineLvl"), "val")
+    level = attribute(element.find("{*}pPr/{*}outlineLvl"), "val")
     return int(level) + 1 if re.fullmatch("[0-8]", level) else 0
 
 
 def _style_level(style: Element) -> int:
     """A style's id is translated, but its built-in name is always English."""
-    named = re.fullmatch(r"heading ([1-9])|title", _attribute(style.find("{*}name"), "val").lower())
+    named = re.fullmatch(r"heading ([1-9])|title", attribute(style.find("{*}name"), "val").lower())
     return int(named[1] or 1) if named else _outline_level(style)

@@ -7,23 +7,29 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
+from itertools import islice
 
 from icalendar import Component
+from icalendar.timezone import tzp
 
 from loomtui.domain.records import Entry
 from loomtui.domain.text import one_line
 from loomtui.ingest import limits
 from loomtui.ingest.decoding import decode, wide_encoding
 from loomtui.ingest.document import Document
-from loomtui.ingest.events import event_entry, field, task_entry
+from loomtui.ingest.events import ANSWERS, answer_entry, event_entry, journal_entry, sequence_of, task_entry
 from loomtui.ingest.formats import Found
 from loomtui.ingest.problems import Unreadable
 from loomtui.ingest.recurrence import occurrences
+from loomtui.ingest.zones import known_name
 
 warnings.filterwarnings("ignore", module="icalendar")  # It would print its guesses on the terminal.
 
 NO_EVENTS = "has no events"
-_EDGE = re.compile(r"^(BEGIN|END):(VEVENT|VTODO|VTIMEZONE)$", re.IGNORECASE | re.MULTILINE)
+_EDGE = re.compile(r"^(BEGIN|END):(VEVENT|VTODO|VJOURNAL|VTIMEZONE)$", re.IGNORECASE | re.MULTILINE)
+_RULE = re.compile(r"^RRULE:.*", re.IGNORECASE | re.MULTILINE)
+_ZONE_NAMED = re.compile(r';TZID=(?:"([^"\n]{1,200})"|(\([^()\n]{1,12}\)[^:;\n]{0,200}|[^:;\n]{1,200}))(?=[:;])')
+_TIMED = re.compile(r"(?i)DT|DU|EXDATE|RDATE|RRULE|RECURRENCE-ID|CREATED|SEQUENCE")
 _REPEATS = ("RRULE", "RDATE", "RECURRENCE-ID")
 
 
@@ -31,7 +37,7 @@ def read(document: Document) -> Found:
     text = _unfolded(document.content(limits.TEXT))
     if not re.search("BEGIN:V(?:CALENDAR|EVENT)", text, re.IGNORECASE):
         raise Unreadable("is not a calendar")
-    blocks = list(_blocks(text))
+    blocks = list(_blocks(_mended(text)))
     for kind, block in blocks:
         if kind == "VTIMEZONE":
             with suppress(Exception):  # Parsing a zone registers it. An event that needs a broken one says so.
@@ -42,30 +48,38 @@ def read(document: Document) -> Found:
             series[_line(block, "UID") or hashlib.sha256(ascii(block).encode()).hexdigest()[:16]].append(block)
     if not series:
         raise Unreadable(NO_EVENTS)
-    zone, withdrawn = _line(text, "X-WR-TIMEZONE"), _line(text, "METHOD").upper() == "CANCEL"
+    zone, method = _zone_name(_line(text, "X-WR-TIMEZONE")) or "", _line(text, "METHOD").upper()
     left = limits.OCCURRENCES
     for uid, versions in series.items():
         entries: dict[str | None, Entry] = {}
         try:
-            for entry in _entries(versions, uid, zone, withdrawn, document):
+            for entry in _entries(versions, uid, zone, method, document):
                 entries[entry.source_id] = entry
         except Exception as error:  # The libraries raise many kinds.
-            cause = error if isinstance(error, Unreadable) else f"is damaged: {one_line(str(error), 120)}"
+            cause = error if isinstance(error, Unreadable) else _fault_in(versions)
             yield document.problem(f"the event {one_line(_line(versions[0], 'SUMMARY') or uid, 60)!r} {cause}")
         yield from entries.values()
         if (left := left - len(entries)) < 0:
             raise Unreadable(f"has more than the limit of {limits.OCCURRENCES:,} occurrences; the rest were not read")
 
 
-def _entries(versions: list[str], uid: str, zone: str, withdrawn: bool, document: Document) -> Iterator[Entry]:
+def _entries(versions: list[str], uid: str, zone: str, method: str, document: Document) -> Iterator[Entry]:
     components = [Component.from_ical(block) for block in versions]
     if components[0].name == "VTODO":
         yield task_entry(components[-1], uid, document.zone)
         return
+    if components[0].name == "VJOURNAL":
+        yield journal_entry(components[-1], uid, document.zone)
+        return
+    # Only the user's own answer says something of the event. A guest's answer or proposal is a message about it.
+    if method in ANSWERS and not (method == "REPLY" and document.sent and "DTSTART" in components[0]):
+        yield answer_entry(components[0], uid, method, document.zone)
+        return
+    withdrawn = method == "CANCEL"
     for component in components:
         _check_start(component)
     if not any(name in component for component in components for name in _REPEATS):
-        latest = max(reversed(components), key=lambda component: int(field(component, "SEQUENCE") or 0))
+        latest = max(reversed(components), key=sequence_of)
         if zone and isinstance(start := latest.decoded("DTSTART"), datetime) and not start.tzinfo:
             latest = next(occurrences([latest], zone, document.now))  # which puts it in the calendar's zone
         yield event_entry(latest, uid, document.zone, recurring=False, withdrawn=withdrawn)
@@ -86,6 +100,37 @@ def _check_start(component: Component) -> None:
         raise Unreadable(
             f"is in the time zone {one_line(named, 60)!r}, which is unknown and which the file does not define"
         )
+
+
+def _fault_in(blocks: list[str]) -> str:
+    """Finds the line that the library stumbles over, since its own message speaks of Python."""
+    for line in islice((line for block in blocks for line in block.split("\n") if _TIMED.match(line)), 200):
+        try:
+            readable = not Component.from_ical(f"BEGIN:VEVENT\n{line}\nEND:VEVENT").errors
+        except Exception:
+            readable = False
+        if not readable:
+            return f"has a line that cannot be read: {one_line(line, 80)!r}"
+    return "has lines that are missing or that contradict each other"
+
+
+def _mended(text: str) -> str:
+    """Puts right what calendar programs write against the standard."""
+    defined = set(re.findall(r"^TZID:(.*)", text.replace("\\", ""), re.MULTILINE))
+
+    def zone(named: re.Match[str]) -> str:
+        name = named[1] or named[2]
+        return named[0] if name in defined else f';TZID="{_zone_name(name) or name}"'
+
+    text = _RULE.sub(lambda rule: "".join(rule[0].upper().split()).rstrip(";,"), text)
+    return _ZONE_NAMED.sub(zone, text)
+
+
+def _zone_name(name: str) -> str | None:
+    with suppress(ValueError, OSError):
+        if name and tzp.timezone(name):
+            return name
+    return known_name(name) if name else None
 
 
 def _unfolded(data: bytes) -> str:

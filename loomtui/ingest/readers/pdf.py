@@ -38,8 +38,8 @@ def read(document: Document) -> Found:
     for number, page in enumerate(pdf.pages, 1):
         try:
             text = page.extract_text()
-        except Exception as error:  # One damaged page must not cost the others.
-            yield document.problem(f"page {number} is damaged: {one_line(str(error), 120)}")
+        except Exception:  # One damaged page must not cost the others.
+            yield document.problem(f"page {number} is damaged")
             continue
         document.allowance.spend(len(text))
         text = _SHAPED.sub(lambda shaped: unicodedata.normalize("NFKC", shaped[0]), text)

@@ -1,8 +1,8 @@
 """CSV and TSV. A row is a record with its column names; a table of messages is read as a conversation."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from itertools import chain, islice, zip_longest
 
 from loomtui.domain.records import Entry, Layer
@@ -10,12 +10,13 @@ from loomtui.domain.text import one_line
 from loomtui.ingest.dates import Dates
 from loomtui.ingest.document import Document
 from loomtui.ingest.formats import Found
-from loomtui.ingest.messages import known_fields, message
-from loomtui.ingest.passages import packed
+from loomtui.ingest.messages import known_fields, message, other_fields
+from loomtui.ingest.passages import packed, paragraphs, passages
 from loomtui.ingest.problems import Unreadable
 from loomtui.ingest.rows import Row, rows
 
 _LOOK_AHEAD = 30
+_LONGEST_TITLE = 400
 _FIGURE = re.compile(r"[-+($€£]{0,2}\d[\d.,:/ T+-]*[%)Z]?")
 
 
@@ -27,11 +28,21 @@ class _Table:
 
 
 def read(document: Document) -> Found:
-    table = _table(document)
-    dates = Dates(document.zone, lambda: (_known(table.header, row).get("time") for row in _table(document).body))
+    return read_rows(document, lambda: rows(document))
+
+
+def read_rows(document: Document, source: Callable[[], Iterator[Row]], sheet: str = "") -> Found:
+    """`source` gives the rows from the start each time that it is called."""
+    table = _table(source())
+    dates = Dates(document.zone, lambda: (_known(table.header, row).get("time") for row in _table(source()).body))
     columns = known_fields(dict.fromkeys(table.header, "a column with a value"))
     is_conversation = "text" in columns and "author" in columns
-    title = one_line(": ".join([document.path.stem, *(_written([], row) for row in table.above)]), 500)
+    above = "\n".join(_written([], row) for row in table.above)
+    if len(above) > _LONGEST_TITLE:
+        yield from passages(paragraphs(above), document.path.stem, place=sheet)
+    title = one_line(
+        ": ".join([document.path.stem, *filter(None, [sheet]), *(_written([], row) for row in table.above)]), 500
+    )
     number = 0
     for row in table.body:
         if row.fault:
@@ -42,24 +53,37 @@ def read(document: Document) -> Found:
         known = _known(table.header, row)
         if is_conversation and "text" in known:
             try:
-                yield message(known, dates)
+                yield _message(table.header, row, dates, title if table.above else None, sheet)
             except Unreadable as error:
                 yield document.problem(f"line {row.line}: {error}")
             continue
+        place = f"{sheet} › row {number}" if sheet else f"row {number}"
         for piece, text in enumerate(packed([_written(table.header, row)])):
             yield Entry(
                 text=text,
                 layer=Layer.KNOWLEDGE,
                 kind="row",
-                source_id=f"row {number}#{piece + 1}",
+                source_id=f"{place}#{piece + 1}",
                 title=title,
-                place=f"row {number}",
+                place=place,
                 time=dates.maybe(known.get("time")),  # Where it is unclear, the row's text still has it as written.
             )
 
 
-def _table(document: Document) -> _Table:
-    filled = (row for row in rows(document) if row.fault or (any(row.cells) and row.cells[0][:3] != "```"))
+def _message(header: list[str], row: Row, dates: Dates, title: str | None, sheet: str) -> Entry:
+    """The columns that are no field of a message follow its text."""
+    said = message(_known(header, row), dates)
+    others = set(other_fields(dict(zip(header, row.cells, strict=False))))
+    cells = []
+    for at, cell in enumerate(row.cells):
+        is_field = at < len(header) and header[at] not in others and header[at] not in header[at + 1 :]
+        cells.append("" if is_field else cell)
+    text = "\n".join(filter(None, [said.text, _written(header, Row(row.line, cells))]))
+    return replace(said, text=text, title=said.title or title, thread=said.thread or sheet or None)
+
+
+def _table(source: Iterator[Row]) -> _Table:
+    filled = (row for row in source if row.fault or (any(row.cells) and row.cells[0][:3] != "```"))
     first = list(islice(filled, _LOOK_AHEAD))
     at = _header_row([row.cells for row in first])
     if at is None:

@@ -1,10 +1,15 @@
-"""Plain text, in passages of whole paragraphs."""
+"""Plain text, in passages of whole paragraphs, unless it is a chat that WhatsApp exported."""
 
+from loomtui.ingest.dates import time_in_name
 from loomtui.ingest.decoding import whole_text
 from loomtui.ingest.document import Document
+from loomtui.ingest.exports import whatsapp
 from loomtui.ingest.formats import Found
 from loomtui.ingest.passages import paragraphs, passages
 
 
 def read(document: Document) -> Found:
-    return passages(paragraphs(whole_text(document)), document.path.stem)
+    text = whole_text(document)
+    if whatsapp.is_chat(text):
+        return whatsapp.chat(text, document)
+    return passages(paragraphs(text), document.path.stem, time=time_in_name(document.path, document.zone))

@@ -11,7 +11,7 @@ from zipfile import BadZipFile, ZipFile, ZipInfo
 from loomtui.ingest import formats, limits
 from loomtui.ingest.document import Document, Opener
 from loomtui.ingest.formats import Found
-from loomtui.ingest.problems import Unreadable
+from loomtui.ingest.problems import Skipped, Unreadable
 from loomtui.ingest.read import read_inside
 from loomtui.ingest.walk import is_hidden
 
@@ -27,7 +27,15 @@ def read(document: Document) -> Found:
             raise Unreadable("needs a password; unpack it yourself to read it")
         # A member never yields more than the size that it declares.
         document.allowance.spend(sum(member.file_size for member in members))
-        wanted = [member for member in members if _wanted(member, partial(archive.open, member))]
+        wanted = []
+        for member in members:
+            path = PurePosixPath(_path(member))
+            if member.is_dir() or is_hidden(path):
+                continue
+            if _worth_reading(path, partial(archive.open, member)):
+                wanted.append(member)
+            else:
+                yield Skipped(f"{document.name}/{path}", formats.not_read(path))
         if not wanted:
             raise Unreadable("has no file in a format that can be read")
         for member in sorted(wanted, key=_path):
@@ -45,10 +53,9 @@ def _path(member: ZipInfo) -> str:
     return posixpath.normpath("/" + member.filename.replace("\\", "/")).lstrip("/")
 
 
-def _wanted(member: ZipInfo, open: Opener) -> bool:
-    path = PurePosixPath(_path(member))
+def _worth_reading(path: PurePosixPath, open: Opener) -> bool:
     try:
-        return not member.is_dir() and not is_hidden(path) and formats.worth_reading(path, open)
+        return formats.worth_reading(path, open)
     except (BadZipFile, NotImplementedError, EOFError):
         return True  # Reading it will name the fault.
 

@@ -1,31 +1,23 @@
 """Keeps a task in step with the checkbox that it came from."""
 
-import re
 from functools import cached_property
-from typing import NamedTuple
 
 from loomtui.domain.claims import Kind, Quote
-from loomtui.domain.records import Record
+from loomtui.domain.records import Layer, Record
 from loomtui.domain.text import folded
+from loomtui.ingest.note_syntax import Task, prose, tasks_in
 from loomtui.memory import rulings, standing
 from loomtui.memory.curation.dates import before_deadline
+from loomtui.memory.stating import MAX_LENGTH
 from loomtui.store import claims, records, watching
 from loomtui.store.db import Db
 
-BULLET = r"(?:[-*+]|\d{1,3}[.)])[ \t]{1,4}"
-_CHECKBOX = re.compile(rf"[ \t]{{0,24}}{BULLET}(?P<whole>\[(?P<mark>[ xX])\][ \t]{{1,4}}(?P<text>\S.*))")
-_DONE_ON = re.compile(r" ?✅ ?\d{4}-\d\d-\d\d")
 
-
-class Box(NamedTuple):
-    text: str
-    ticked: bool
-    written: str
-
-    @classmethod
-    def read(cls, line: str) -> "Box | None":
-        found = _CHECKBOX.match(line)
-        return found and cls(_DONE_ON.sub("", found["text"]).strip(), found["mark"] != " ", found["whole"])
+def prose_lines(record: Record) -> list[str]:
+    """Without comments, code and templates. Only in a note can a task stand behind `>`, as in a callout."""
+    lines = prose(record.text, str(record.meta.get("inside", "")))[0].splitlines()
+    left_out = () if record.layer is Layer.KNOWLEDGE else (">",)
+    return [line for line in lines if len(line) <= MAX_LENGTH and "{{" not in line and not line.startswith(left_out)]
 
 
 class Checkboxes:
@@ -34,7 +26,7 @@ class Checkboxes:
     def __init__(self, db: Db) -> None:
         self._db = db
 
-    def tick_off(self, record: Record, box: Box) -> None:
+    def tick_off(self, record: Record, box: Task) -> None:
         """Finishes the task that came from the same file. By itself a ticked box is history, and makes no claim."""
         db = self._db
         for claim in claims.saying(db, box.text):
@@ -49,7 +41,7 @@ class Checkboxes:
                     claims.drop_quote(db, claim.id, origin.id)
                 claims.add_quotes(db, claim.id, [Quote(record.id, box.written)])
 
-    def rescheduled(self, record: Record, box: Box) -> str | None:
+    def rescheduled(self, record: Record, box: Task) -> str | None:
         """The task that this file had before, with only another deadline."""
         if not self._orphans:
             return None
@@ -67,5 +59,5 @@ class Checkboxes:
 
 
 def _has_open(record: Record, text: str) -> bool:
-    boxes = filter(None, map(Box.read, record.text.splitlines()))
-    return not record.retired and any(not box.ticked and folded(box.text) == folded(text) for box in boxes)
+    tasks = tasks_in(prose_lines(record))
+    return not record.retired and any(not task.closed and folded(task.text) == folded(text) for task in tasks)

@@ -16,8 +16,9 @@ from loomtui.domain.text import folded, one_line
 from loomtui.domain.times import END_OF_DAY
 from loomtui.domain.topics import topic_of
 from loomtui.ingest.front_matter import plain
+from loomtui.ingest.note_syntax import BULLET, task_at
 from loomtui.memory import stating
-from loomtui.memory.curation.checkboxes import BULLET, Box, Checkboxes
+from loomtui.memory.curation.checkboxes import Checkboxes, prose_lines
 from loomtui.memory.curation.dates import deadline, resolve
 from loomtui.store import claims, curation, records
 from loomtui.store.db import Db
@@ -36,7 +37,9 @@ _MARKED = re.compile(
     re.IGNORECASE,
 )
 _TOPIC = re.compile(r"(?![\d /]+$).+/.+")  # Not a date such as 3/4.
-_HINT = re.compile(rf"\[[ x]\]|(?:{'|'.join(_MARKERS)})[*_ ]{{0,3}}[:：(（\[]")
+_HINT = re.compile(
+    rf"\[.\]|[-*+] (?:todo|do|now|later|next|wait|started|in-|cancel)|(?:{'|'.join(_MARKERS)})[*_ ]{{0,3}}[:：(（\[]"
+)
 
 
 def read_arrivals(db: Db, limit: int) -> int:
@@ -71,25 +74,17 @@ def _superseded_within(db: Db, claim: Claim, record: Record) -> bool:
 def _of_text(boxes: Checkboxes, record: Record) -> Iterator[Statement]:
     if isinstance(properties := record.meta.get("front_matter"), dict):
         yield from _of_front_matter(record, {str(key).lower(): value for key, value in properties.items()})
-    for line in _prose_lines(record.text):
-        if box := Box.read(line):
-            if box.ticked:
+    lines = prose_lines(record)
+    for at, line in enumerate(lines):
+        if box := task_at(lines, at):
+            if box.closed:
                 boxes.tick_off(record, box)
             else:
-                yield replace(_statement(record, "task", box.text), replaces=boxes.rescheduled(record, box))
+                task = _statement(record, "task", box.text)
+                yield replace(task, sources=(Quote(record.id, box.words),), replaces=boxes.rescheduled(record, box))
         elif marked := _MARKED.match(line):
             about = marked["aside"] if _TOPIC.match(marked["aside"] or "") else None
             yield _statement(record, marked["marker"].lower(), marked["text"].strip(" \t*_"), about)
-
-
-def _prose_lines(text: str) -> Iterator[str]:
-    """Without code and templates."""
-    fenced = False
-    for line in text.splitlines():
-        if line.lstrip().startswith(("```", "~~~")):
-            fenced = not fenced
-        elif not fenced and len(line) <= stating.MAX_LENGTH and "{{" not in line:
-            yield line
 
 
 def _statement(record: Record, marker: str, text: str, about: str | None = None) -> Statement:
@@ -137,7 +132,7 @@ def _of_event(db: Db, record: Record, event: Event) -> Iterator[Statement]:
         return
     start = event.start.astimezone(db.now.tzinfo)
     end = event.end if event.end and event.end > start else datetime.combine(start, END_OF_DAY, start.tzinfo)
-    if end <= db.now or (event.cancelled and not standing):
+    if end <= db.now or ((event.cancelled or event.response == "declined") and not standing):
         return
     when = f"{start:%a} {start.day} {start:%b %Y}" + ("" if event.all_day else f" {start:%H:%M}")
     where = f" at {one_line(event.location, 80)}" if event.location else ""

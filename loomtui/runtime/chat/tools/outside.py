@@ -9,7 +9,7 @@ from msgspec import Meta
 from loomtui.domain.errors import BadInput, LoomError, Refused
 from loomtui.domain.records import Entry
 from loomtui.domain.text import one_line, storable
-from loomtui.memory.intake import source_name
+from loomtui.memory.source_names import source_name
 from loomtui.runtime.chat.attachments import read_attachment, text_in
 from loomtui.runtime.chat.filing import file_entry
 from loomtui.runtime.chat.tools.tool import Act, Caller, Result
