@@ -227,6 +227,6 @@ def _person(text: str) -> str:
     """The name without its address or its Lotus Notes domain. Failing that, the address."""
     text = text[:_LONGEST].removeprefix("From:")
     address = _ADDRESS.search(text)
-    name = (text[: address.start()] if address else text).strip(" \"'*,:;-")
+    name = (text[: address.start()] if address else text).partition("[mailto:")[0].strip(" \"'*,:;-")
     name = re.sub(r"(?<=\w)/[\w/ &]+(?:@.*)?$| ?@ ?[A-Z_]+$", "", name)
     return " ".join(name.split())[:100] or (address[1] if address else "")
