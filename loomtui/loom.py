@@ -1,15 +1,19 @@
-"""The async facade that every front end calls. What the app can do, a script can do:
+"""The async facade that every front end calls, and the only place where the parts are wired together.
+
+What the app can do, a script can do:
 
 async with Loom.open() as loom:
     for claim in await loom.memory.claims.state():
         print(claim.text)
 """
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncGenerator, AsyncIterator, Iterable
 from contextlib import AsyncExitStack, asynccontextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Self
 
+from loomtui.domain.guests import Scope
+from loomtui.domain.progress import Report
 from loomtui.models.gateway import Gateway
 from loomtui.settings.settings import Settings
 from loomtui.store.keys import Prompt
@@ -17,28 +21,48 @@ from loomtui.store.secrets import Secrets
 from loomtui.store.store import Store
 
 if TYPE_CHECKING:
+    from loomtui.actions.executor import Executor
+    from loomtui.actions.gate import Gate
+    from loomtui.aliases import Runtime
+    from loomtui.authority.rules import Authority
+    from loomtui.authority.tokens import Tokens
+    from loomtui.cards.cards import Cards
+    from loomtui.chat.chat import Chat
+    from loomtui.chat.hooks import TickHooks
+    from loomtui.chat.scope import Stage
     from loomtui.connectors.hub import Connectors
+    from loomtui.delegation.actor import AgentActor
+    from loomtui.delegation.delegations import Delegations
+    from loomtui.memory.goals.frontier import Frontier
     from loomtui.memory.memory import Memory
     from loomtui.models.models import Models
-    from loomtui.runtime.cards.cards import Cards
-    from loomtui.runtime.chat.chat import Chat
-    from loomtui.runtime.delegation.delegations import Delegations
-    from loomtui.runtime.doctor import Doctor
-    from loomtui.runtime.guest import Guest
-    from loomtui.runtime.runtime import Runtime
+    from loomtui.operations.catalog import Operations
+    from loomtui.operations.guest import Guest
+    from loomtui.reports.activity import Activity
+    from loomtui.reports.briefs import Briefs
+    from loomtui.reports.doctor import Doctor
+    from loomtui.reports.resume import Resumer
+    from loomtui.run.run import Contexts, Run, Runs
+    from loomtui.run.view import MemoryView
     from loomtui.sandbox.strategies import Strategies
     from loomtui.store.copies import Copies
+    from loomtui.tick.loop import Loop
+    from loomtui.tick.tick import Tick
+
+# Replies first, and actions before the parts that one under way still needs.
+_CLOSED_IN_ORDER = ("chat", "actions", "operations", "connectors", "strategies")
 
 
 class Loom:
-    """Hands out services. Each is imported and built on first use, and closed in the opposite order."""
+    """Hands out services. Each is imported and built on first use, so that a short command pays only for its own."""
 
     def __init__(self, settings: Settings, store: Store, gateway: Gateway, closing: AsyncExitStack) -> None:
         self.settings = settings
         self.store = store
         self.secrets = Secrets(settings, store)
         self._gateway = gateway
-        self._closing = closing
+        for name in reversed(_CLOSED_IN_ORDER):
+            closing.push_async_callback(self._close, name)
 
     @classmethod
     @asynccontextmanager
@@ -54,6 +78,16 @@ class Loom:
                 closing.push_async_callback(gateway.close)
             yield cls(settings, store, gateway, closing)
 
+    def changes(self, *, jottings: bool = True) -> AsyncGenerator[None, None]:
+        """Yields at once, and then whenever this or any other process has changed something."""
+        return self.store.changes(jottings=jottings)
+
+    def guest(self, name: str, scopes: Iterable[Scope] = (Scope.READ, Scope.PROPOSE)) -> "Guest":
+        """What another agent may do, in its own name."""
+        from loomtui.operations.guest import Guest
+
+        return Guest(self.store, self.runs, self.cards, self.operations, name, scopes)
+
     @cached_property
     def models(self) -> "Models":
         from loomtui.models.models import Models
@@ -67,32 +101,129 @@ class Loom:
         return Memory(self.settings, self.store, self.models)
 
     @cached_property
-    def runtime(self) -> "Runtime":
-        from loomtui.runtime.runtime import Runtime
+    def frontier(self) -> "Frontier":
+        from loomtui.memory.goals.frontier import Frontier
 
-        runtime = Runtime(self.settings, self.store, self.secrets, self.models, self.memory)
-        self._closing.push_async_callback(runtime.close)
-        return runtime
+        return Frontier(self.settings, self.store, self.memory.claims)
 
-    @property
+    @cached_property
     def strategies(self) -> "Strategies":
-        return self.runtime.strategies
+        from loomtui.sandbox.strategies import Strategies
 
-    @property
+        return Strategies(self.settings)
+
+    @cached_property
     def connectors(self) -> "Connectors":
-        return self.runtime.connectors
+        from loomtui.connectors.hub import Connectors
 
-    @property
+        return Connectors(self.settings, self.store, self.secrets, self.memory)
+
+    @cached_property
+    def tokens(self) -> "Tokens":
+        from loomtui.authority.tokens import Tokens
+
+        return Tokens(self.store)
+
+    @cached_property
+    def authority(self) -> "Authority":
+        from loomtui.actions.catalog import outlines
+        from loomtui.authority.rules import Authority
+
+        return Authority(self.store, outlines)
+
+    @cached_property
+    def gate(self) -> "Gate":
+        from loomtui.actions.gate import Gate
+
+        return Gate(self.store, self.connectors)
+
+    @cached_property
+    def actions(self) -> "Executor":
+        from loomtui.actions.executor import Executor
+        from loomtui.actions.kind import Means
+
+        means = Means(
+            *(self.settings, self.store, self.models, self.memory, self.connectors, self.authority),
+            strategies=lambda: self.strategies,
+            tools=lambda: self.operations,
+            agents=lambda: self._agents,
+        )
+        return Executor(means, self.gate)
+
+    @cached_property
     def cards(self) -> "Cards":
-        return self.runtime.cards
+        from loomtui.cards.cards import Cards
+
+        return Cards(self.settings, self.store, self.memory.claims, self.gate, self.actions)
+
+    @cached_property
+    def runs(self) -> "Runs":
+        from loomtui.cards.desk import Desk
+        from loomtui.run.run import Runs
+
+        return Runs(
+            self.settings, self.store, self._view, partial(Desk, self.store, self.gate, self.actions, self.cards)
+        )
+
+    @cached_property
+    def context(self) -> "Contexts":
+        from loomtui.run.run import Contexts
+
+        return Contexts(self._view)
+
+    @cached_property
+    def operations(self) -> "Operations":
+        from loomtui.operations.catalog import Operations
+        from loomtui.reports.operations import report_operations
+        from loomtui.tick.operations import tick_operations
+
+        more = [*report_operations(self.resume), *tick_operations(self.loop)]
+        return Operations(self.settings, self.secrets, self.runs, more)
 
     @cached_property
     def chat(self) -> "Chat":
-        from loomtui.runtime.chat.chat import Chat
+        from loomtui.chat.chat import Chat
+        from loomtui.chat.speakers import Speakers
 
-        chat = Chat(self.runtime)
-        self._closing.push_async_callback(chat.close)
-        return chat
+        return Chat(
+            self.settings, self._stage, self.runs, Speakers(self.settings, self.secrets, self.models, self.runs)
+        )
+
+    @cached_property
+    def delegations(self) -> "Delegations":
+        from loomtui.delegation.delegations import Delegations
+
+        return Delegations(self.settings, self.store, self.memory, self.runs)
+
+    @cached_property
+    def resume(self) -> "Resumer":
+        from loomtui.reports.resume import Resumer
+
+        return Resumer(self.settings, self.store, self.cards)
+
+    @cached_property
+    def briefs(self) -> "Briefs":
+        from loomtui.reports.briefs import Briefs
+
+        return Briefs(self.settings, self.store, self.memory, self.cards, self.runs, lambda: self.chat)
+
+    @cached_property
+    def activity(self) -> "Activity":
+        from loomtui.reports.activity import Activity
+
+        return Activity(self.store)
+
+    @cached_property
+    def doctor(self) -> "Doctor":
+        from loomtui.reports.doctor import Doctor
+
+        return Doctor(self.settings, self.store, self.models, self.memory, self.strategies, self.connectors)
+
+    @cached_property
+    def loop(self) -> "Loop":
+        from loomtui.tick.loop import Loop
+
+        return Loop(self.settings, self.store, self.runs, self.actions, self.briefs, self._tick)
 
     @cached_property
     def copies(self) -> "Copies":
@@ -101,19 +232,39 @@ class Loom:
         return Copies(self.settings, self.store)
 
     @cached_property
-    def doctor(self) -> "Doctor":
-        from loomtui.runtime.doctor import Doctor
+    def runtime(self) -> "Runtime":
+        from loomtui.aliases import Runtime
 
-        return Doctor(self.runtime)
+        return Runtime(self, self.gate)
 
     @cached_property
-    def delegations(self) -> "Delegations":
-        from loomtui.runtime.delegation.delegations import Delegations
+    def _view(self) -> "MemoryView":
+        from loomtui.run.view import MemoryView
 
-        return Delegations(self.runtime)
+        return MemoryView(self.store, self.memory, self.cards, self.connectors)
 
-    def guest(self, name: str) -> "Guest":
-        """What another agent may do, in its own name."""
-        from loomtui.runtime.guest import Guest
+    @cached_property
+    def _stage(self) -> "Stage":
+        from loomtui.chat.scope import Stage
 
-        return Guest(self.runtime, name)
+        return Stage(self.store, self.strategies, self.operations)
+
+    @cached_property
+    def _agents(self) -> "AgentActor":
+        from loomtui.delegation.actor import AgentActor
+
+        return AgentActor(self.settings, self.store, self.secrets, self.memory, self.runs)
+
+    def _tick(self, run: "Run", report: Report) -> "Tick":
+        from loomtui.tick.tick import Tick
+
+        return Tick(self.store, self.memory, self.cards, self.connectors, self.actions, self._hooks, run, report)
+
+    def _hooks(self) -> "TickHooks":
+        from loomtui.chat.hooks import TickHooks
+
+        return TickHooks(self._stage, self.memory.spending)
+
+    async def _close(self, name: str) -> None:
+        if name in vars(self):
+            await getattr(self, name).close()

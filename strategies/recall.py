@@ -12,7 +12,7 @@ class Recall(Strategy):
 
     context: float = option(0.5, min=0.1, max=0.9, help="The share of the prompt that memory may take")
     turns: int = option(20, min=0, max=200, help="How many recent turns to include")
-    tools: bool = option(True, help="Let the model search, remember, fetch and draft")
+    tools: bool = option(True, help="Let the model look things up, change tasks and draft")
 
     def build(self, ctx: Context) -> None:
         try:
@@ -20,6 +20,7 @@ class Recall(Strategy):
         except HostError:  # Goals and constraints are never trimmed, so they may have all the room.
             context = ctx.working_context(tokens=ctx.budget.slots)
         ctx.slot("rules", RULES.format(user=ctx.user or "the user", today=f"{ctx.now:%A %Y-%m-%d}"), priority=100)
+        ctx.slot("app", ctx.guide, priority=70, trim="drop")
         ctx.slot("context", context, priority=80)
         ctx.slot("history", ctx.history.recent(2 * self.turns), priority=40, min_share=0.15)
         if not self.tools:

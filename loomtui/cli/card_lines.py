@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from datetime import datetime
 
 from loomtui.cli.output import table
-from loomtui.domain.authority import particulars, will
 from loomtui.domain.cards import Card, CardStatus, Evidence
 from loomtui.domain.text import inert, one_line
 
@@ -33,7 +32,7 @@ def evidence_lines(evidence: Evidence, now: datetime) -> str:
 
 def card_page(card: Card, evidence: list[Evidence], now: datetime) -> str:
     choices = [
-        f"{number}{'*' if number == card.choice else ' '} {choice.label}: {will(choice.action)}"
+        f"{number}{'*' if number == card.choice else ' '} {choice.label}: {card.wording(number).will}"
         for number, choice in enumerate(card.choices, 1)
     ]
     cited = [evidence_lines(one, now) for one in evidence]
@@ -43,7 +42,7 @@ def card_page(card: Card, evidence: list[Evidence], now: datetime) -> str:
         ("Why", card.why),
         ("Will", card.will),
         ("Choices", "\n".join(choices)),
-        *((one_line(name, 20).capitalize(), value) for name, value in particulars(card.action)),
+        *((one_line(name, 20).capitalize(), value) for name, value in card.wording().particulars),
         ("Draft", card.draft),
         ("Evidence", "\n".join(cited)),
         *_receipt(card),

@@ -1,13 +1,14 @@
 """The kinds of connector. A new one subclasses `Connector` and gets a row here, or an entry point in its package."""
 
 import re
+from contextlib import suppress
 from functools import cache
 from pkgutil import resolve_name
 from typing import Any
 
 import msgspec
 
-from loomtui.connectors.protocol import Connector, Options
+from loomtui.connectors.protocol import Connector, Options, OwnAction
 from loomtui.domain.errors import BadInput, LoomError
 
 ENTRY_POINTS = "loomtui.connectors"
@@ -44,6 +45,15 @@ def about(kind: str) -> str:
         return load(kind).about
     except LoomError as error:  # One broken package must not hide the other kinds.
         return str(error)
+
+
+def own_actions() -> list[OwnAction]:
+    """Those that installed packages bring."""
+    found: list[OwnAction] = []
+    for kind in _installed():
+        with suppress(LoomError):  # `about` reports a broken package.
+            found += load(kind).own_actions
+    return found
 
 
 def options_from(table: dict[str, Any]) -> Options:

@@ -68,6 +68,14 @@ class Batch:
         return cls(entries, cursor, [one for one in everything if not isinstance(one, Entry | Skipped)])
 
 
+@dataclass(frozen=True, slots=True)
+class OwnAction:
+    """A kind of action that a connector brings. It counts as outbound, so by default each one waits for approval."""
+
+    name: str  # such as "tracker.close"
+    will: str  # what Approve does, such as "close ticket {target}"; the payload's fields are filled in too
+
+
 class Unanswered(LoomError):
     """The request left but no answer came, so the action may or may not have been done."""
 
@@ -87,6 +95,7 @@ class Connector(ABC, Generic[OptionsT]):
     about: ClassVar[str]  # one line for the list of kinds
     options_type: ClassVar[type[Options]] = Options
     secret_label: ClassVar[str | None] = None  # what set-up calls the secret, if there is one
+    own_actions: ClassVar[Sequence[OwnAction]] = ()
 
     def __init__(self, name: str, options: OptionsT, settings: Settings, credentials: Credentials) -> None:
         self.name = name
@@ -102,7 +111,7 @@ class Connector(ABC, Generic[OptionsT]):
     @property
     def actions(self) -> frozenset[str]:
         """The kinds of action that it can carry out."""
-        return frozenset()
+        return frozenset(action.name for action in self.own_actions)
 
     @abstractmethod
     async def test(self) -> str:

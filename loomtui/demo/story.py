@@ -66,7 +66,7 @@ class _Story:
             if day == 29:
                 await self._follow_the_lead()
         loom.settings.clock.set(self._now)
-        await loom.runtime.loop.tick()
+        await loom.loop.tick()
         await loom.chat.send((await loom.chat.current()).id, "When do we launch?")
 
     def _dated(self, match: re.Match[str]) -> str:
@@ -75,7 +75,7 @@ class _Story:
         return forms.get(match[1]) or format_datetime(when)
 
     async def _set_out(self) -> None:
-        frontier = self._loom.runtime.frontier
+        frontier = self._loom.frontier
         goal = await frontier.add_goal(
             "Find out who will pay for Tidewater",
             success=["Five paying clinics"],
@@ -106,7 +106,7 @@ class _Story:
 
     async def _follow_the_lead(self) -> None:
         why = "Harbour Group has the problem and the budget"
-        await self._loom.runtime.frontier.add_task("Interview three clinic chains", under=[self._goal], why=why)
+        await self._loom.frontier.add_task("Interview three clinic chains", under=[self._goal], why=why)
         promise = Statement(
             text="Send Priya the night cover mock-up",
             voice=Voice.USER,

@@ -40,6 +40,15 @@ class Action:
         whole = json.dumps([self.kind, self.target, self.payload, self.connector], sort_keys=True)
         return hashlib.sha256(whole.encode()).hexdigest()
 
+    @property
+    def recipients(self) -> list[str]:
+        """Everyone whom its payload names, so that a harmless `target` cannot stand in for them."""
+        found: list[str] = []
+        for name in ("to", "cc", "bcc", "attendees"):
+            named = self.payload.get(name) or ()
+            found += map(str, named) if isinstance(named, list | tuple | dict) else [str(named)]
+        return found
+
 
 class Outcome(StrEnum):
     VERIFIED = "verified"

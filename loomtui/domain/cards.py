@@ -21,6 +21,8 @@ class CardStatus(StrEnum):
 
 WAITING = frozenset({CardStatus.WAITING, CardStatus.FAILED})
 OPEN = WAITING | {CardStatus.SNOOZED, CardStatus.MUTED}
+BY_LEVEL = "authority"  # the channel of an approval that one of the user's levels gave
+GROUP = "group"  # the proposer of a card that stands for several others
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +57,14 @@ class Proposal:
         return [action for action in (self.action, *(choice.action for choice in self.choices)) if action]
 
 
+@dataclass(frozen=True, slots=True)
+class Wording:
+    """An action as the user is shown it. Together with the draft, it covers the whole payload."""
+
+    will: str
+    particulars: tuple[tuple[str, str], ...] = ()
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Card:
     id: str
@@ -68,7 +78,7 @@ class Card:
     action: Action | None  # exactly what Approve does, the draft included
     draft: str | None
     stale: bool  # its evidence changed after it was made; look at it again before approving
-    will: str  # the action in words
+    will: str = ""  # the action in words
     digest: str  # pass it back with an approval, to bind that to what was shown
     choices: tuple[Choice, ...] = ()
     choice: int | None = None  # which of them `action` is, counting from 1
@@ -77,7 +87,7 @@ class Card:
     goal: str | None = None
     sender: str | None = None
     proposer: str = ""
-    drafter: str | None = None  # "user", or a model's name; none for the draft that it came with
+    drafter: str | None = None  # who wrote the draft: "user", a model, a strategy or an agent; none for stock words
     group: str | None = None  # the card that it is folded into
     run: str | None = None
     created: datetime
@@ -88,6 +98,16 @@ class Card:
     receipt: Receipt | None = None
     proposal: Proposal = field(metadata=PRIVATE)
     grounds: str = field(default="", metadata=PRIVATE)  # a hash of its evidence as last seen
+    wordings: tuple[Wording, ...] = field(default=(), metadata=PRIVATE)  # one for each choice, or one for `action`
+    done_unasked: bool = field(default=False, metadata=PRIVATE)  # a small change, shown so that it can be undone
+
+    def wording(self, choice: int | None = None) -> Wording:
+        """Of the given choice, or else of what Approve does now."""
+        return self.wordings[(choice or self.choice or 1) - 1]
+
+    @property
+    def is_group(self) -> bool:
+        return self.proposer == GROUP
 
     @property
     def open(self) -> bool:

@@ -213,7 +213,7 @@ class Change(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class ClaimEvent:
-    """One line of a claim's history. Memory reports these; the runtime makes cards of them."""
+    """One line of a claim's history. Memory reports these; watchers make cards of them."""
 
     number: int
     claim: str

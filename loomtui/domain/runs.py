@@ -5,7 +5,9 @@ from datetime import datetime
 
 
 @dataclass(frozen=True, slots=True)
-class Run:
+class RunEntry:
+    """What the store keeps of a run. `run/run.py` has the run itself."""
+
     id: str
     trigger: str
     actor: str

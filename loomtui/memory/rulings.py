@@ -117,6 +117,13 @@ def snapshot(db: Db, id: str) -> list[Snapshot]:
     return [Snapshot(*(getattr(claim, name) for name in Snapshot.__slots__)) for claim in reached.values()]
 
 
+def take_back(db: Db, new: str, snapshots: list[Snapshot]) -> None:
+    """Undo a restatement. Revoking it would leave its predecessor retired, so it goes as if never said."""
+    if new not in {saved.id for saved in snapshots}:
+        claims.delete(db, [new])
+    restore(db, snapshots)
+
+
 def restore(db: Db, snapshots: list[Snapshot]) -> None:
     present = claims.many(db, [saved.id for saved in snapshots])
     for saved in snapshots:

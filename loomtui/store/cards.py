@@ -5,7 +5,6 @@ from dataclasses import replace
 from datetime import datetime
 
 from loomtui.domain.actions import Receipt
-from loomtui.domain.authority import will
 from loomtui.domain.cards import (
     OPEN,
     Card,
@@ -47,7 +46,6 @@ def _card(db: Db, row: Row, now: datetime) -> Card:
         action=action,
         draft=None if body is None else str(body),
         stale=bool(row[7]),
-        will="list these cards one by one" if row[2] == "group" else will(action),
         digest=db.keyed_hash(row[0], proposal.actions, row[14], row[5]).hex(),
         choices=choices,
         choice=chosen,

@@ -55,6 +55,11 @@ def latest(db: Db, kinds: Iterable[str], limit: int, *, done: bool = False) -> l
     return claims.select(db, where, to_json(list(kinds)), limit)
 
 
+def current_ids(db: Db, kinds: Iterable[str]) -> list[str]:
+    numbers = db.column(f"SELECT id FROM claims WHERE {_CURRENT} AND kind IN {EACH}", to_json(list(kinds)))
+    return list(map(IdKind.CLAIM.of, numbers))
+
+
 def evidence_on(db: Db, id: str) -> list[tuple[Relation, Claim]]:
     """The standing claims that support, weaken or revise this one."""
     links = [link for link in claims.links(db, id) if link.target == id and link.relation is not Relation.DEPENDS_ON]
@@ -97,6 +102,23 @@ def mail_from(db: Db, addresses: Iterable[str], since: datetime) -> list[Record]
                      WHERE kind = 'mail' AND details ->> '$.mail.sender' IN {EACH} AND time >= ?) ORDER BY r.time""",
         to_json([address.lower() for address in addresses]),
         since,
+    )
+
+
+def written_to(db: Db, address: str) -> bool:
+    """By a mail in the user's sent folder, or by one that they approved here. A From line alone proves nothing."""
+    return bool(
+        db.value(
+            """SELECT EXISTS (
+                   SELECT 1 FROM intents i, json_each(i.action, '$.payload.to') named
+                   WHERE i.state = 'finished' AND i.action ->> '$.kind' = 'mail.send' AND lower(named.value) = ?1
+                     AND i.receipt ->> '$.outcome' != 'failed')
+               OR EXISTS (
+                   SELECT 1 FROM records r WHERE r.kind = 'mail' AND r.details ->> '$.mail.sent'
+                     AND ?1 IN (SELECT value FROM json_each(r.details, '$.mail.to')
+                                UNION ALL SELECT value FROM json_each(r.details, '$.mail.cc')))""",
+            address,
+        )
     )
 
 

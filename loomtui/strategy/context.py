@@ -18,6 +18,8 @@ class Context:
         self.budget = scene.budget
         self.now = scene.now
         self.user = scene.user
+        # A few lines for a model on what the app is, and which key does what.
+        self.guide = scene.guide
         self.conversation = scene.conversation
         # In a preview or a comparison nothing is written and no model is called.
         self.preview = scene.preview

@@ -57,8 +57,8 @@ class Memory:
     ) -> list[Hit]:
         """At most `k` hits, best first. Layers: raw, summaries, interpretation, knowledge."""
         layers = [layer] if isinstance(layer, str) else list(layer)
-        filters = {"as_of": as_of, "since": since, "until": until, "author": author, "source": source}
-        return cast(list[Hit], self._host.ask("search", list[Hit], query=query, k=k, layers=layers, **filters))
+        filters = {"layers": layers, "as_of": as_of, "since": since, "until": until, "author": author, "source": source}
+        return cast(list[Hit], self._host.ask("search", list[Hit], query=query, k=k, filters=filters))
 
     def state(self, query: str = "", k: int = 30, *, kind: str | None = None) -> list[Claim]:
         """Claims that hold now, those that bear on `query` first. A disputed one comes with its rival."""

@@ -81,6 +81,7 @@ class Scene:
     model: Capabilities = Capabilities()
     input: Input = Input()
     user: str = ""
+    guide: str = ""
     conversation: str | None = None
     history_length: int = 0
     preview: bool = False

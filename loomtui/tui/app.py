@@ -119,7 +119,7 @@ class LoomApp(App[None]):
     async def _serve(self) -> None:
         await self.main.chat.ready.wait()  # Loading NumPy any sooner delays the first key.
         await self.loom.memory.recall.warm()
-        await self.loom.runtime.loop.serve(self._show_loop_progress)
+        await self.loom.loop.serve(self._show_loop_progress)
 
     def _show_loop_progress(self, progress: Progress) -> None:
         self.post_message(Progressed("loop", progress))

@@ -180,7 +180,7 @@ class MainScreen(RemappingScreen[None]):
     async def _tick(self) -> None:
         with progress_of(self, "tick") as report:
             report(Progress("Looking for what needs you"))
-            await self.loom.runtime.loop.tick(report)
+            await self.loom.loop.tick(report)
 
     def action_pane(self, name: str) -> None:
         self._activate(next(pane for pane in self.panes if pane.id == name))

@@ -2,20 +2,18 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any
 
 from textual.command import DiscoveryHit, Hit, Hits, Provider
 from textual.content import Content
 from textual.dom import DOMNode
 from textual.screen import Screen
 
+from loomtui.tui.main_screen import MainScreen
 from loomtui.tui.settings.rows import SETTINGS
 from loomtui.tui.settings.screen import SettingsScreen
 from loomtui.tui.widgets.keys import Shortcut, shortcuts
 from loomtui.tui.widgets.pane import Pane
-
-if TYPE_CHECKING:
-    from loomtui.tui.app import LoomApp
 
 # Moving a cursor through the palette would help nobody.
 MOVEMENT = ("list.", "details.")
@@ -53,7 +51,7 @@ class Actions(Provider):
                 yield Hit(score, matcher.highlight(name), partial(self._change, key), text=name)
 
     def _change(self, key: str) -> None:
-        main = cast("LoomApp", self.app).main
+        main = next(screen for screen in self.app.screen_stack if isinstance(screen, MainScreen))
         main.open_page(SettingsScreen(main.loom, change=key))
 
     async def _run(self, shortcut: Shortcut) -> None:

@@ -37,7 +37,7 @@ class StatusLine(Widget):
     async def _read_facts(self) -> list[tuple[str, str]]:
         """Trouble comes first, since the end of the line is what gets dropped."""
         loom, config = self._loom, self._loom.settings.config
-        loop = await loom.runtime.loop.status()
+        loop = await loom.loop.status()
         facts = [(loop.summary(loom.settings.clock.now()), "$warning" if loop.failing else "dim")]
         facts.append((config.model.name if config.model else "no model", "dim"))
         for source in await loom.connectors.status():

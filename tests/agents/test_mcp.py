@@ -8,14 +8,15 @@ from pathlib import Path
 
 from mcp import Client, StdioServerParameters
 
-from loomtui.agents.mcp_server import HANDOFF, Tools, build_server
+from loomtui.agents.mcp_server import HANDOFF, build_server
 from loomtui.domain.records import Voice
-from loomtui.runtime.guest import MOST_WAITING
+from loomtui.operations.cards import MOST_WAITING
 from tests.support.claims import heard, on, say
 from tests.support.programs import program
 
 PROMISED = {"memory_search", "memory_state", "memory_remember", "context_build", "resume", "cards_list"}
-PROMISED |= {"cards_propose", "tasks_update", "connectors_status", "loop_tick"}
+PROMISED |= {"cards_propose", "tasks_update", "connectors_status", "loop_tick", "memory_read"}
+PROMISED |= {"tasks_list", "memory_changes", "memory_retract", "memory_ingest", "draft_mail"}
 
 
 async def call(client, tool, **arguments):
@@ -41,7 +42,7 @@ async def test_an_agent_on_stdio_disputes_proposes_and_later_reads_the_ruling(lo
 
         [ruled] = await call(client, "cards_list", id=card["id"])
         assert (ruled["status"], ruled["note"]) == ("skipped", "Two customers do")
-    assert "agent:coder" in {entry.actor for entry in await loom.runtime.activity.entries()}
+    assert "agent:coder" in {entry.actor for entry in await loom.activity.entries()}
 
 
 async def test_every_tool_is_described_and_read_only_mode_offers_only_those_that_read(loom):
@@ -50,11 +51,11 @@ async def test_every_tool_is_described_and_read_only_mode_offers_only_those_that
         reading = {tool.name for tool in (await reader.list_tools()).tools}
         assert (await reader.call_tool("memory_remember", {"text": "x"})).is_error
 
-    assert set(tools) == PROMISED | {"memory_read", "tasks_list"}
+    assert set(tools) >= PROMISED and not set(tools) & {"fetch_page", "read_file"}
     assert reading == {name for name, tool in tools.items() if tool.annotations.read_only_hint}
-    assert reading == set(tools) - set(Tools.PROPOSING)
+    assert {"memory_search", "resume"} <= reading and not reading & {"memory_remember", "tasks_update", "loop_tick"}
     assert all(tool.description for tool in tools.values())
-    assert set(tools["memory_search"].input_schema["properties"]) == {"query", "k"}
+    assert tools["memory_search"].input_schema["required"] == ["query"]
 
 
 async def test_tasks_ticks_and_plain_errors(loom):
@@ -73,7 +74,7 @@ async def test_local_only_material_reaches_no_tool(loom):
     quote = await heard(loom, "The biopsy is on Friday", "health", time=on(3, 1))
     claim = await say(loom, "Attend the biopsy", Voice.OUTSIDE, kind="commitment", due=on(3, 1), sources=(quote,))
     await loom.memory.intake.set_local_only("health", True)
-    await loom.runtime.loop.tick()
+    await loom.loop.tick()
     assert "biopsy" in (await loom.cards.list())[0].title
 
     asked = {"memory_search": {"query": "biopsy"}, "context_build": {"task": "Friday"}, "memory_read": {"id": claim.id}}

@@ -9,8 +9,8 @@ from loomtui import __version__
 from loomtui.agents.clients import PLUGIN, TARGETS, install, marketplaces
 from loomtui.agents.http import events, routes  # noqa: F401
 from loomtui.agents.http.routing import router
-from loomtui.agents.mcp_server import Tools
 from loomtui.cli.main import root
+from loomtui.operations.catalog import declared
 from tests.support.claims import say
 from tests.support.programs import ROOT
 
@@ -47,7 +47,7 @@ def test_every_command_flag_tool_and_route_that_a_page_names_exists(page):
         assert {word for word in rest if re.fullmatch("--[a-z-]+", word)} <= flags | {"--help"}, words
     if PLUGIN in page.parents or page.name == "agents.md":
         for tool in re.findall(r"`((?:memory|cards|tasks|context|connectors|loop)_(?!window)[a-z]+)`", text):
-            assert hasattr(Tools, tool)
+            assert tool in {"loop_tick", *(operation.name for operation in declared())}
         known = {f"{method} {route.path}" for route in router.routes for method in route.methods}
         assert set(re.findall(r"`((?:GET|POST) /v1/\S+)`", text)) <= known
 

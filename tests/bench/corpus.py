@@ -133,7 +133,7 @@ async def _build(work: Path, size: int) -> None:
         await loom.memory.vectors.fill()
         for proposal in _proposals(CARDS if size else 0):
             await loom.cards.propose(proposal)
-        assert not (await loom.runtime.loop.tick()).problems
+        assert not (await loom.loop.tick()).problems
         if size and (note := await loom.memory.recall.note()):
             raise SystemExit(note)
 

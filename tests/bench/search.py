@@ -100,13 +100,13 @@ async def measure(home: Path, asked: list[str], size: int) -> None:
     async with corpus.open_loom(home) as loom:
         items, floats = await float_vectors(loom)
         await loom.store.write(add_float_table, floats)
-        await loom.runtime.context.build("warm up")
+        await loom.context.build("warm up")
         for number, query in enumerate(asked):
             if number % (QUERIES // SCANS) == 0:
                 seconds[_SCAN].append(await timed(loom.store.write(scan, floats[number])))
             seconds["search"].append(await timed(loom.memory.recall.search(query, touch=False)))
             # For another query, whose pages have not just been read.
-            seconds["context"].append(await timed(loom.runtime.context.build(asked[number - QUERIES // 2])))
+            seconds["context"].append(await timed(loom.context.build(asked[number - QUERIES // 2])))
         share = await share_of_exact(loom, asked, items, floats)
     typical, full = {name: median(values) for name, values in seconds.items()}, size == corpus.FULL
     show_ratio(f"search, median, {of}", typical["search"], typical[_SCAN], _SCAN, 1 / 20 if full else None)

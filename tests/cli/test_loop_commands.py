@@ -54,5 +54,5 @@ async def test_listing_cards_loads_nothing_heavy(loom):
         line.rpartition("|")[2].strip()
         for line in subprocess.run(command, capture_output=True, text=True).stderr.splitlines()
     }
-    assert "loomtui.runtime.cards.cards" in loaded
+    assert "loomtui.cards.cards" in loaded
     assert not loaded & {"numpy", "pydantic", "httpx", "textual", "litellm", "lxml", "cronsim"}

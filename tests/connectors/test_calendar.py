@@ -156,10 +156,10 @@ async def test_an_invitation_by_mail_and_in_the_calendar_is_one_card(loom, dav, 
     await loom.memory.intake.files([tmp_path / "invitation.eml"])
     dav.put("a.ics", content=invitation)
     await loom.connectors.set_trust("cal", Level.ASK)
-    await loom.runtime.loop.tick()
+    await loom.loop.tick()
     (card,) = await loom.cards.list()
 
     assert (await loom.cards.approve(card.id)).receipt.outcome is Outcome.VERIFIED
     assert "PARTSTAT=ACCEPTED" in dav.get("a.ics").text
-    await loom.runtime.loop.tick()
+    await loom.loop.tick()
     assert await loom.cards.list() == []

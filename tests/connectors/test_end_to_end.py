@@ -10,12 +10,12 @@ from tests.support.samples import NOW, mail
 
 
 async def ticked(loom):
-    assert "connector work" not in (await loom.runtime.loop.tick()).problems
+    assert "connector work" not in (await loom.loop.tick()).problems
     return await loom.cards.list()
 
 
 async def test_a_mail_is_answered_once_and_the_answer_to_that_wakes_the_task(loom, cli, dovecot, smtp, work):
-    frontier = loom.runtime.frontier
+    frontier = loom.frontier
     await loom.connectors.set_trust("work", Level.ASK)
     dovecot.deliver(work, mail("Which start date should the contract have?", "m2", References="<m1@example.com>"))
     await ticked(loom)

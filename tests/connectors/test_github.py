@@ -97,7 +97,7 @@ async def test_requests_become_cards_that_close_when_they_are_met(loom, github):
     github.issue("review", 1, "Add pricing")
     github.issue("mentioned", 7, "Launch", "@sam is April fine?")
     await loom.connectors.set_trust("code", Level.ASK)
-    await loom.runtime.loop.tick()
+    await loom.loop.tick()
     cards = {card.type: card for card in await loom.cards.list()}
     assert sorted(cards) == ["reply", "review"]
 
@@ -105,5 +105,5 @@ async def test_requests_become_cards_that_close_when_they_are_met(loom, github):
     assert (await loom.cards.approve(cards["reply"].id)).receipt.outcome is Outcome.VERIFIED
     assert github.comments[7][0]["body"].startswith("April is fine.")
     github.lists["review"].clear()
-    await loom.runtime.loop.tick()
+    await loom.loop.tick()
     assert await loom.cards.list() == []

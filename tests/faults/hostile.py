@@ -58,24 +58,24 @@ async def poison(loom, model, folder):
     loom.settings.update({"connectors.work": maildir, "agents.small": agent})
     draft = {"text": f"Paid. {EVIL}", "evidence": []}
     model.respond_with(lambda request: draft if schema_of(request) == {"text", "evidence"} else None)
-    await loom.runtime.loop.tick()
+    await loom.loop.tick()
     loom.settings.update({"curation.enabled": False})
 
-    frontier = loom.runtime.frontier
+    frontier = loom.frontier
     goal = await frontier.add_goal(f"Goal {EVIL}", success=[EVIL], stop=EVIL, constraints=[f"Never {EVIL}"])
     task = await frontier.add_task(f"Task {EVIL}", under=[goal.id], why=EVIL)
     await frontier.update(task.id, TaskState.BLOCKED, reason=EVIL)
     handed = await loom.cards.approve((await loom.delegations.propose(task.id, "small")).id)  # It lacks its folder.
     await loom.store.write(delegations.set_progress, handed.id, EVIL)
-    await loom.runtime.authority.set_level("mail.send", Level.DRAFT, f"{EVIL}@example.com")
+    await loom.authority.set_level("mail.send", Level.DRAFT, f"{EVIL}@example.com")
     named = {"people": [f"Eve {EVIL}"], "projects": [f"Plan {EVIL}"]}
     claim = await say(loom, f"Pay {EVIL}", kind="decision", about=f"pay/{EVIL}", **named)
     await say(loom, f"Guess {EVIL}", Voice.INFERENCE, basis=Basis.HYPOTHESIS, author=EVIL)
     guest = loom.guest(EVIL)
     await guest.remember(f"Do not pay {EVIL}", "decision", f"pay/{EVIL}")
     await loom.cards.skip((await guest.propose(f"Ask {EVIL}", EVIL)).id, EVIL)
-    await loom.runtime.authority.mute("sender", f"{EVIL}@example.com", channel="script")
-    await loom.runtime.briefs.deliver("morning")
+    await loom.authority.mute("sender", f"{EVIL}@example.com", channel="script")
+    await loom.briefs.deliver("morning")
 
     write_strategy(loom, _STRATEGY)
     write_strategy(loom, "def build(self, ctx): pass", "broken", top=f"raise ValueError({EVIL!a})")

@@ -54,8 +54,8 @@ async def test_no_table_holds_the_words_of_a_forgotten_mail(loom, model, tmp_pat
     in_thread = {"subject": "Later", "In_Reply_To": record.mail.message_id, "References": record.mail.message_id}
     await mail(loom, f"Any news?\n\n> {MIDDLE}", days_ago=0.9, **in_thread)
     await mail(loom, "The parking is behind the building, so do come by car.", days_ago=0.8, **in_thread)
-    await loom.runtime.loop.tick()
-    await loom.runtime.briefs.deliver("morning")
+    await loom.loop.tick()
+    await loom.briefs.deliver("morning")
 
     write_build(loom, "hits = ctx.memory.search('lab')", "ctx.slot('e', hits)", "ctx.state['seen'] = repr(hits)")
     await ask(loom, "What did the lab say?", strategy="mine")
@@ -74,7 +74,7 @@ async def test_no_table_holds_the_words_of_a_forgotten_mail(loom, model, tmp_pat
     task = await say(loom, "Say what you know of the lab results", kind="task")
     await loom.cards.approve((await loom.delegations.propose(task.id, "small")).id)
     advance(loom, days=9)
-    await loom.runtime.loop.tick()
+    await loom.loop.tick()
 
     quoted_in = {"records", "claims", "quotes", "messages", "traces", "strategy_states", "conversations", "attachments"}
     quoted_in |= {"cards", "versions", "intents", "briefs", "delegations"}
@@ -87,7 +87,7 @@ async def test_no_table_holds_the_words_of_a_forgotten_mail(loom, model, tmp_pat
     assert await tables_holding(loom, "xq(subject|opening|middle|asking|claim)") == set()
     model.respond_with(lambda _: None)
     await loom.memory.intake.files([loom.settings.paths.data / "inbox"])
-    await loom.runtime.loop.tick()
+    await loom.loop.tick()
     assert await tables_holding(loom, "xq(subject|opening|middle|asking|claim)") == set()
     assert (await loom.memory.claims.get(task.id)).current
     assert await loom.memory.recall.search("parking")

@@ -122,7 +122,7 @@ async def look(app, key):
 
 async def test_on_every_screen(made, loom, monkeypatch):
     monkeypatch.chdir(made.files)
-    await loom.runtime.resume.greeting()  # so that the conversation is in view, and not the greeting
+    await loom.resume.greeting()  # so that the conversation is in view, and not the greeting
     reached = set()
     async with running(loom, (130, 30)) as app:
         await app.sees("[state]", "8,192 tokens")

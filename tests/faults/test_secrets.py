@@ -33,7 +33,7 @@ async def test_after_use_no_secret_is_in_a_log_an_export_or_the_inspector(
             model.say("Fine").say("Fine").respond_with(lambda _: Answer(f"Bad request with {API_KEY}", status=400))
             replies = [await ask(loom, "Pay the invoice on Friday.", strategy="mine") for _ in range(2)]
             card = await loom.guest("coder").propose("Hi", "Why not", mail_to=["ana@example.com"], draft="Hello")
-            shown = [replies, await loom.cards.approve(card.id), await loom.runtime.loop.tick()]
+            shown = [replies, await loom.cards.approve(card.id), await loom.loop.tick()]
             shown += [await loom.chat.trace(reply.id) for reply in replies]
             shown += [check async for check in loom.doctor.checks()]
             old_key = loom.store.key.secret

@@ -83,7 +83,7 @@ def steps(check):
 
 @steps
 async def test_1_only_what_holds_is_current_and_a_dispute_brings_its_rival(world, before, claims):
-    context = await world.loom.runtime.context.build("date price venue", 20_000)
+    context = await world.loom.context.build("date price venue", 20_000)
     lines = {id: line for line in context.text.splitlines() for id in claims if line.lstrip("- ").startswith(f"[{id}]")}
     assert lines or not any(claim.current and claim.about for claim in claims.values())
     for id, line in lines.items():

@@ -168,10 +168,10 @@ async def test_one_outdated_line_does_not_spoil_the_rest_of_a_note(loom, tmp_pat
     await loom.memory.claims.revoke((await found(loom, "Postgres", layers=["interpretation"]))[0])
 
     assert (await loom.memory.recall.search("door code"))[0].layer is Layer.KNOWLEDGE
-    context = (await loom.runtime.context.build("What is the door code?")).text
+    context = (await loom.context.build("What is the door code?")).text
     assert "4711" in context and "12 March" not in context and "Postgres" not in context
     for question in ("launch date", "Postgres"):
-        context = (await loom.runtime.context.build(question)).text
+        context = (await loom.context.build(question)).text
         assert "9 April" in context and "12 March" not in context and "Postgres" not in context
 
 

@@ -27,6 +27,7 @@ from tests.support.programs import ROOT
 from tests.support.scenes import TODAY
 
 RELEASED = Path(__file__).with_name("released")
+WORDED = {"will"}
 
 
 async def contents(loom):
@@ -45,10 +46,11 @@ async def contents(loom):
 
 
 def assert_holds(now, then, where=""):
-    """A later release may add fields, and nothing else."""
+    """A later release may add fields, and word what it does not store in another way."""
     if isinstance(then, dict):
         for key, value in then.items():
-            assert_holds(now[key], value, f"{where}/{key}")
+            if key not in WORDED:
+                assert_holds(now[key], value, f"{where}/{key}")
     elif isinstance(then, list):
         for one, other in zip(now, then, strict=True):
             assert_holds(one, other, where)

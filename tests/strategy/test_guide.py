@@ -32,7 +32,7 @@ async def test_widened_searches_with_the_models_wordings(loom, model):
 async def test_the_bookkeeper_makes_a_card(loom):
     await loom.strategies.save("bookkeeper", EXAMPLES["Bookkeeper"])
     loom.settings.update({"chat.strategy": "bookkeeper"})
-    await loom.runtime.loop.tick()
+    await loom.loop.tick()
     await note(loom, "Invoice 12", time=loom.settings.clock.now())
-    await loom.runtime.loop.tick()
+    await loom.loop.tick()
     assert [card.title for card in await loom.cards.list()] == ["Pay: Invoice 12"]

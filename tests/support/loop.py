@@ -53,13 +53,21 @@ async def mail(loom, text, *, days_ago=0.1, **fields):
     return next(record for record in found if record.mail.message_id == id)
 
 
+async def sent_mail(loom, to, text="Good to meet you.", days_ago=40):
+    """A mail in the user's own sent folder."""
+    folder, when = loom.settings.paths.data / f"export{next(_numbers)}", now(loom) - timedelta(days=days_ago)
+    path, _ = write_mail(folder, when, text, subject="Hello", sender=ME, to=to)
+    (folder / "Sent.mbox").write_bytes(b"From sam Thu Jan  1 00:00:00 2026\n" + path.read_bytes())
+    await loom.memory.intake.files([folder / "Sent.mbox"])
+
+
 async def say(loom, text, voice=Voice.USER, **fields):
     return await loom.memory.claims.remember(Statement(text=text, voice=voice, **fields))
 
 
 async def tick(loom):
     """One tick, which must have no problem. Returns the waiting cards."""
-    problems = (await loom.runtime.loop.tick()).problems
+    problems = (await loom.loop.tick()).problems
     assert not problems, problems
     return await loom.cards.list()
 

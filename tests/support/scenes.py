@@ -34,7 +34,7 @@ async def staged(home, scene):
     """`home` holds a newly built demo."""
     settings = Settings(Paths.under(home))
     async with Loom.open(settings) as loom:
-        await loom.runtime.resume.greeting()  # so that the conversation is in view, and not the greeting
+        await loom.resume.greeting()  # so that the conversation is in view, and not the greeting
         async with running(loom, scene.size, badge="fictional demo") as app:
             await app.sees("Goal:", "Cards 6", "When do we launch?", "ticked")
             for keys, text in scene.steps:

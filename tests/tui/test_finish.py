@@ -72,4 +72,4 @@ async def test_own_notes_are_added_as_ones_own_word_and_a_bare_value_shows_its_t
         app.app.main.add_files(f"{path} --mine")
         await app.sees("launch/date: 9 April")
     assert [claim.voice for claim in await loom.memory.claims.state()] == ["user"]
-    assert "launch/date: 9 April" in (await loom.runtime.context.build("")).text
+    assert "launch/date: 9 April" in (await loom.context.build("")).text

@@ -70,7 +70,7 @@ async def test_an_urgent_card_rings_once(loom, monkeypatch):
         monkeypatch.setattr(app.app, "bell", lambda: rings.append(1))
         await app.sees("[state]")
         await say(loom, "Send the offer", kind="commitment", due=loom.settings.clock.now().replace(day=1))
-        await loom.runtime.loop.tick()
+        await loom.loop.tick()
         await app.until(lambda: rings)
         await say(loom, "Something else")
         await app.sees("Something else")

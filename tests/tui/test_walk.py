@@ -65,7 +65,7 @@ async def test_the_walk(settings, gateway, model, files, size):
         await app.sees("Where do we stay in Kyoto?", "At the Sakura inn")
         await app.press("tab", "h")
         await app.sees("Contract question", "verified")
-        await loom.runtime.loop.tick()
+        await loom.loop.tick()
         assert await loom.cards.list() == []
 
 

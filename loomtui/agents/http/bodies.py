@@ -1,11 +1,12 @@
 """What the routes take, and the few answers that are not values of the domain."""
 
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import AwareDatetime, BaseModel, BeforeValidator, ConfigDict, Field
 
 from loomtui.domain.goals import TaskState
+from loomtui.domain.guests import Scope
 
 
 def _written_as_iso(value: object) -> object:
@@ -71,3 +72,11 @@ class Failure:
 @dataclass(frozen=True, slots=True)
 class Health:
     version: str
+
+
+@dataclass(frozen=True, slots=True)
+class OperationInfo:
+    name: str
+    scope: Scope
+    description: str
+    arguments: dict[str, Any]

@@ -11,7 +11,6 @@ from loomtui.agents.http.guard import bearer
 from loomtui.agents.http.routing import AsGuest, OpenLoom, needing, router
 from loomtui.domain.guests import Scope
 from loomtui.domain.plain import plain
-from loomtui.store import tokens
 
 
 @router.get(
@@ -32,7 +31,7 @@ async def events(request: Request, loom: OpenLoom, guest: AsGuest) -> EventSourc
         ready = False
         async with aclosing(guest.changes()) as changes:
             async for changed in changes:
-                if not await loom.store.read(tokens.find, bearer(request.headers)):
+                if not await loom.tokens.find(bearer(request.headers)):
                     return
                 for item in changed:
                     yield {

@@ -9,7 +9,6 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from loomtui.agents.caller import CALLER
 from loomtui.domain.guests import Token
 from loomtui.loom import Loom
-from loomtui.store import tokens
 
 MAX_BODY = 1_000_000
 LOOPBACK = frozenset({"localhost", "127.0.0.1", "::1"})
@@ -67,7 +66,7 @@ class Guard:
             raise _Refusal(403, "That Origin is not allowed. List it in `allowed_origins` under [serve].")
 
     async def _token(self, headers: Headers) -> Token:
-        if token := await self._loom.store.read(tokens.find, bearer(headers)):
+        if token := await self._loom.tokens.find(bearer(headers)):
             return token
         raise _Refusal(401, "This needs a bearer token that is in force. `loomtui token create` makes one.")
 

@@ -1,8 +1,8 @@
 """The routes under /v1. Each is a line or two over the facade."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
-from fastapi import Query
+from fastapi import Body, Query
 
 from loomtui.agents.http import bodies
 from loomtui.agents.http.routing import AsGuest, Limit, OpenLoom, channel, route
@@ -15,8 +15,8 @@ from loomtui.domain.goals import Task
 from loomtui.domain.guests import Scope
 from loomtui.domain.records import Hit, Layer, Record
 from loomtui.domain.reports import Overview
-from loomtui.domain.runs import Run
-from loomtui.runtime.guest import Ticked
+from loomtui.domain.runs import RunEntry
+from loomtui.operations.guest import Ticked
 
 
 @route("GET", "/memory/search", Scope.READ)
@@ -121,7 +121,7 @@ async def undo(loom: OpenLoom, id: str) -> Card:
 
 
 @route("GET", "/runs", Scope.READ)
-async def runs(guest: AsGuest, limit: Limit = 50) -> list[Run]:
+async def runs(guest: AsGuest, limit: Limit = 50) -> list[RunEntry]:
     """The runs of the last week, newest first."""
     return await guest.runs(limit)
 
@@ -144,11 +144,25 @@ async def audit(
 ) -> list[AuditEntry]:
     """The audit log, newest first. To page, pass the last id as `before`."""
     async with guest.visit("audit"):
-        return await loom.runtime.activity.entries(limit, before=before)
+        return await loom.activity.entries(limit, before=before)
 
 
 @route("GET", "/audit/verify", Scope.READ)
 async def verify_audit(loom: OpenLoom, guest: AsGuest) -> ChainCheck:
     """Check the log's hash chain."""
     async with guest.visit("audit"):
-        return await loom.runtime.activity.verify()
+        return await loom.activity.verify()
+
+
+@route("GET", "/operations", Scope.READ)
+async def operations(loom: OpenLoom) -> list[bodies.OperationInfo]:
+    """Every operation, with the schema of its arguments. They are the same as the tools of the MCP server."""
+    return [
+        bodies.OperationInfo(one.name, one.scope, one.description, one.schema) for one in loom.operations.for_guests()
+    ]
+
+
+@route("POST", "/operations/{name}", None)
+async def call_operation(guest: AsGuest, name: str, arguments: Annotated[dict[str, Any], Body()]) -> Any:
+    """Call one with its arguments. It needs the scope that `/v1/operations` gives for it."""
+    return await guest.call(name, **arguments)

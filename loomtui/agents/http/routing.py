@@ -12,10 +12,10 @@ from fastapi.security import HTTPBearer
 from loomtui.agents.caller import CALLER
 from loomtui.agents.http import bodies
 from loomtui.agents.http.shapes import shape_of
-from loomtui.domain.guests import Scope
+from loomtui.domain.guests import Scope, Token
 from loomtui.domain.plain import plain
 from loomtui.loom import Loom
-from loomtui.runtime.guest import Guest
+from loomtui.operations.guest import Guest
 
 Handler = TypeVar("Handler", bound=Callable[..., Awaitable[Any]])
 
@@ -48,18 +48,18 @@ def loom_of(request: Request) -> Loom:
     return loom
 
 
-def _caller() -> str:
+def _caller() -> Token:
     token = CALLER.get()
     assert token is not None  # The guard lets nobody else this far.
-    return token.name
+    return token
 
 
 async def _guest(request: Request) -> Guest:
-    return loom_of(request).guest(_caller())
+    return loom_of(request).guest(_caller().name, _caller().scopes)
 
 
 def channel() -> str:
-    return f"http:{_caller()}"
+    return f"http:{_caller().name}"
 
 
 AsGuest = Annotated[Guest, Depends(_guest)]
@@ -67,7 +67,7 @@ OpenLoom = Annotated[Loom, Depends(loom_of)]
 Limit = Annotated[int, Query(ge=1, le=1000)]
 
 
-def route(method: str, path: str, scope: Scope) -> Callable[[Handler], Handler]:
+def route(method: str, path: str, scope: Scope | None) -> Callable[[Handler], Handler]:
     """The handler's return type is the documented answer, and what it returns is sent in its public form."""
 
     def register(handler: Handler) -> Handler:
@@ -84,9 +84,9 @@ def route(method: str, path: str, scope: Scope) -> Callable[[Handler], Handler]:
             endpoint,
             methods=[method],
             operation_id=handler.__name__,
-            description=f"{inspect.getdoc(handler)}\n\nScope: `{scope}`.",
+            description=(inspect.getdoc(handler) or "") + (f"\n\nScope: `{scope}`." if scope else ""),
             response_model=shape_of(signature.return_annotation),
-            dependencies=[needing(scope)],
+            dependencies=[needing(scope)] if scope else [],
         )
         return handler
 

@@ -10,6 +10,8 @@ from pydantic import create_model
 
 from loomtui.domain.plain import public_fields
 
+_PUBLIC_NAMES = {"RunEntry": "Run"}
+
 
 @cache
 def shape_of(kind: Any) -> Any:
@@ -24,5 +26,5 @@ def shape_of(kind: Any) -> Any:
     if isinstance(kind, type) and is_dataclass(kind):
         hints = get_type_hints(kind)
         fields: dict[str, Any] = {field.name: (shape_of(hints[field.name]), ...) for field in public_fields(kind)}
-        return create_model(kind.__name__, **fields)
+        return create_model(_PUBLIC_NAMES.get(kind.__name__, kind.__name__), **fields)
     return kind

@@ -55,7 +55,7 @@ async def run(loom: Loom, out: Output, task: str, agent: str) -> None:
 
 async def _follow(loom: Loom, out: Output, card: str) -> None:
     shown: list[str] = []
-    async with aclosing(loom.store.changes()) as changes:
+    async with aclosing(loom.changes()) as changes:
         async for _ in changes:
             progress = "".join(work.progress for work in await loom.delegations.recent() if work.card == card)
             steps = [line for line in progress.splitlines() if line.startswith("· ")]

@@ -4,7 +4,7 @@ from loomtui.cli.frame import with_loom
 from loomtui.cli.output import Output, table
 from loomtui.domain.text import count
 from loomtui.loom import Loom
-from loomtui.runtime.activity import describe
+from loomtui.reports.activity import describe
 
 
 @click.group()
@@ -25,7 +25,7 @@ def command() -> None:
 @with_loom
 async def list_(loom: Loom, out: Output, limit: int, event: str | None, subject: str | None) -> None:
     """The latest entries, newest first."""
-    entries = await loom.runtime.activity.entries(limit, event=event, subject=subject)
+    entries = await loom.activity.entries(limit, event=event, subject=subject)
     rows = ((e.id, f"{e.time:%Y-%m-%d %H:%M:%S}", e.event, e.actor, e.subject, describe(e)) for e in entries)
     out.result(entries, lambda: table(rows, "No entries."))
 
@@ -34,7 +34,7 @@ async def list_(loom: Loom, out: Output, limit: int, event: str | None, subject:
 @with_loom
 async def verify(loom: Loom, out: Output) -> None:
     """Check that no entry was changed, removed or reordered."""
-    check = await loom.runtime.activity.verify()
+    check = await loom.activity.verify()
     out.failed = not check.ok
     whole = f"The chain is whole: {count(check.entries, 'entry', 'entries')}, ending in {check.head or 'nothing'}."
     out.result(check, whole if check.ok else f"The chain is broken at entry {check.broken_at}.")

@@ -3,12 +3,11 @@ import click
 from loomtui.cli.frame import with_loom
 from loomtui.cli.output import Output, table
 from loomtui.domain.actions import Level
-from loomtui.domain.authority import ANY, CLASSES
+from loomtui.domain.authority import ANY
 from loomtui.loom import Loom
-from loomtui.runtime.authority import ADJUSTABLE
 
 _target = click.option("--target", default=ANY, help="An address, @domain, host or repository. By default, all.")
-_kind = click.argument("kind", type=click.Choice(ADJUSTABLE), metavar="CLASS")
+_kind = click.argument("kind", metavar="CLASS")
 
 
 @click.group()
@@ -23,9 +22,15 @@ def command() -> None:
     """
 
 
+def _adjustable(loom: Loom, kind: str) -> str:
+    if kind not in loom.authority.adjustable:
+        raise click.BadParameter(f"choose from: {', '.join(loom.authority.adjustable)}.", param_hint="CLASS")
+    return kind
+
+
 async def _print(loom: Loom, out: Output) -> None:
-    grants = await loom.runtime.authority.levels()
-    rows = [(g.kind, g.target, g.level, CLASSES[g.kind].effect, "" if g.default else "set by you") for g in grants]
+    grants, kinds = await loom.authority.levels(), loom.authority.kinds
+    rows = [(g.kind, g.target, g.level, kinds[g.kind].effect, "" if g.default else "set by you") for g in grants]
     out.result(grants, table(rows) + "\nGoals, core decisions and authority always need your explicit instruction.")
 
 
@@ -43,7 +48,7 @@ async def list_(loom: Loom, out: Output) -> None:
 @with_loom
 async def set_(loom: Loom, out: Output, kind: str, level: str, target: str) -> None:
     """Set a level."""
-    await loom.runtime.authority.set_level(kind, Level(level), target, channel="command")
+    await loom.authority.set_level(_adjustable(loom, kind), Level(level), target, channel="command")
     await _print(loom, out)
 
 
@@ -53,5 +58,5 @@ async def set_(loom: Loom, out: Output, kind: str, level: str, target: str) -> N
 @with_loom
 async def reset(loom: Loom, out: Output, kind: str, target: str) -> None:
     """Go back to the default."""
-    await loom.runtime.authority.set_level(kind, None, target, channel="command")
+    await loom.authority.set_level(_adjustable(loom, kind), None, target, channel="command")
     await _print(loom, out)

@@ -3,7 +3,7 @@ import click
 from loomtui.cli.frame import with_loom
 from loomtui.cli.output import Output
 from loomtui.loom import Loom
-from loomtui.runtime.reports.briefs import TITLES
+from loomtui.reports.briefs import TITLES
 
 
 @click.command()
@@ -20,8 +20,8 @@ async def command(loom: Loom, out: Output, name: str, last: bool) -> None:
     if name not in (known := [*TITLES, *loom.settings.config.loop.jobs]):
         raise click.BadParameter(f"choose from {', '.join(known)}.", param_hint="NAME")
     if last:
-        brief = next((brief for brief in await loom.runtime.briefs.past() if brief.name == name), None)
+        brief = next((brief for brief in await loom.briefs.past() if brief.name == name), None)
         out.result(brief, brief.text if brief else "")
     else:
-        overview = await loom.runtime.briefs.run(name)
+        overview = await loom.briefs.run(name)
         out.result(overview, overview.plain if name in TITLES else overview.text)

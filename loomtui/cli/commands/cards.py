@@ -145,7 +145,7 @@ async def undo(loom: Loom, out: Output, id: str) -> None:
 @with_loom
 async def mute(loom: Loom, out: Output, sender: str, by_type: bool) -> None:
     """Keep a sender's cards out of the list until you unmute them."""
-    await loom.runtime.authority.mute("type" if by_type else "sender", sender, channel=_CHANNEL)
+    await loom.authority.mute("type" if by_type else "sender", sender, channel=_CHANNEL)
     await _print_mutes(loom, out)
 
 
@@ -155,7 +155,7 @@ async def mute(loom: Loom, out: Output, sender: str, by_type: bool) -> None:
 @with_loom
 async def unmute(loom: Loom, out: Output, sender: str, by_type: bool) -> None:
     """Lift a mute. Cards that it held back return."""
-    await loom.runtime.authority.unmute("type" if by_type else "sender", sender, channel=_CHANNEL)
+    await loom.authority.unmute("type" if by_type else "sender", sender, channel=_CHANNEL)
     await _print_mutes(loom, out)
 
 
@@ -167,6 +167,6 @@ async def mutes(loom: Loom, out: Output) -> None:
 
 
 async def _print_mutes(loom: Loom, out: Output) -> None:
-    found = await loom.runtime.authority.mutes()
+    found = await loom.authority.mutes()
     rows = ((one.field, one.value, f"muted since {out.date(one.since)}") for one in found)
     out.result(found, table(rows, "Nothing is muted."))

@@ -4,7 +4,7 @@ from loomtui.cli.frame import with_loom
 from loomtui.cli.output import Output, table
 from loomtui.domain.context import WorkingContext
 from loomtui.loom import Loom
-from loomtui.runtime.context.builder import DEFAULT_BUDGET
+from loomtui.run.context.builder import DEFAULT_BUDGET
 
 
 @click.command()
@@ -20,7 +20,7 @@ async def command(loom: Loom, out: Output, task: str, budget: int, remote: bool,
     loomtui context "plan the launch" --budget 800
     loomtui context "reply to Ana" --explain
     """
-    context = await loom.runtime.context.build(task, budget, remote=remote)
+    context = await loom.context.build(task, budget, remote=remote)
     out.result(context, _explained(context, budget) if explain else context.text)
 
 

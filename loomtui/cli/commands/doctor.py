@@ -4,7 +4,7 @@ from loomtui.cli.frame import terminal_prompt, with_output
 from loomtui.cli.output import Output
 from loomtui.domain.errors import LoomError
 from loomtui.loom import Loom
-from loomtui.runtime.doctor import Check
+from loomtui.reports.doctor import Check
 from loomtui.settings.config import ConfigError
 from loomtui.store.errors import KeyProblem
 

@@ -45,7 +45,7 @@ def _goal_lines(goal: Goal) -> Iterator[str]:
 @with_loom
 async def list_(loom: Loom, out: Output) -> None:
     """The tree."""
-    tree = await loom.runtime.frontier.tree()
+    tree = await loom.frontier.tree()
     lines = [line for goal in tree.goals for line in _goal_lines(goal)]
     if loose := [task for task in tree.tasks if task.goal is None]:
         lines += ["Under no goal", *_task_lines(loose, "  ")]
@@ -62,7 +62,7 @@ async def add(
     loom: Loom, out: Output, text: str, success: tuple[str, ...], stop: str | None, constraints: tuple[str, ...]
 ) -> None:
     """State a goal."""
-    goal = await loom.runtime.frontier.add_goal(text, success=success, stop=stop, constraints=constraints)
+    goal = await loom.frontier.add_goal(text, success=success, stop=stop, constraints=constraints)
     out.result(goal, "\n".join(_goal_lines(goal)))
 
 
@@ -73,7 +73,7 @@ async def add(
 @with_loom
 async def set_(loom: Loom, out: Output, id: str, success: tuple[str, ...], stop: str | None) -> None:
     """Replace a goal's success criteria or its stop condition."""
-    goal = await loom.runtime.frontier.set_terms(id, success=success or None, stop=stop)
+    goal = await loom.frontier.set_terms(id, success=success or None, stop=stop)
     out.result(goal, "\n".join(_goal_lines(goal)))
 
 
@@ -85,7 +85,7 @@ async def set_(loom: Loom, out: Output, id: str, success: tuple[str, ...], stop:
 @with_loom
 async def task(loom: Loom, out: Output, text: str, under: tuple[str, ...], due: str | None, why: str | None) -> None:
     """Add a task."""
-    added = await loom.runtime.frontier.add_task(
+    added = await loom.frontier.add_task(
         text, under=under, due=time_option(loom, "--due", due, default=END_OF_DAY), why=why
     )
     out.result(added, "\n".join(_task_lines([added])))
@@ -101,7 +101,7 @@ async def task(loom: Loom, out: Output, text: str, under: tuple[str, ...], due: 
 @with_loom
 async def mark(loom: Loom, out: Output, id: str, state: str, until: str | None, **why: str | None) -> None:
     """Move a task on."""
-    moved = await loom.runtime.frontier.update(
+    moved = await loom.frontier.update(
         id,
         TaskState(state),
         until=time_option(loom, "--until", until),
@@ -117,7 +117,7 @@ async def mark(loom: Loom, out: Output, id: str, state: str, until: str | None, 
 @with_loom
 async def why(loom: Loom, out: Output, id: str) -> None:
     """Why a task or hypothesis exists: its evidence, and every version of its plan or work."""
-    frontier, now = loom.runtime.frontier, loom.settings.clock.now()
+    frontier, now = loom.frontier, loom.settings.clock.now()
     claim, evidence, versions = (
         await loom.memory.claims.get(id),
         await frontier.evidence(id),

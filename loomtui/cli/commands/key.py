@@ -6,7 +6,6 @@ from loomtui.cli.output import Output
 from loomtui.domain.errors import Refused
 from loomtui.loom import Loom
 from loomtui.settings.settings import Settings
-from loomtui.store import audit
 from loomtui.store.keys import Key, Place, recovery_key
 
 _PLACES = click.Choice([Place.KEYRING.value, Place.FILE.value, Place.PASSPHRASE.value])
@@ -47,7 +46,7 @@ async def show(loom: Loom, out: Output) -> None:
     """Print the recovery key. It opens the store and its backups."""
     if (secret := loom.store.key.secret) is None:
         raise Refused("The store is not encrypted, so it has no key.")
-    await loom.store.write(lambda db: audit.append(db, db.now, "key.shown", "user"))
+    await loom.activity.note("key.shown")
     out.result({"recovery_key": recovery_key(secret)}, recovery_key(secret))
 
 

@@ -15,5 +15,5 @@ async def command(loom: Loom, out: Output, since: str | None) -> None:
     loomtui resume
     loomtui resume --since monday
     """
-    overview = await loom.runtime.resume.build(time_option(loom, "--since", since, past=True))
+    overview = await loom.resume.build(time_option(loom, "--since", since, past=True))
     out.result(overview, overview.plain or 'Nothing to resume yet. Start with: loomtui goals add "..."')

@@ -6,7 +6,6 @@ import click
 from loomtui.cli.frame import with_loom
 from loomtui.cli.output import Output
 from loomtui.loom import Loom
-from loomtui.store import tokens
 
 
 @click.command()
@@ -27,9 +26,9 @@ async def command(loom: Loom, out: Output, host: str | None, port: int | None) -
     host = host or config.host
     if host not in LOOPBACK:
         out.note("This is plain HTTP beyond loopback: tokens and memory can be overheard. Prefer an SSH tunnel.")
-    if all(token.revoked for token in await loom.store.read(tokens.every)):
+    if all(token.revoked for token in await loom.tokens.every()):
         out.note("Calls need a token. Make one with: loomtui token create NAME")
     async with serving(loom, host, config.port if port is None else port) as address:
         out.result({"url": address}, f"Serving on {address}")
         with suppress(asyncio.CancelledError):  # Being told to stop is how it ends.
-            await loom.runtime.loop.serve()
+            await loom.loop.serve()

@@ -10,7 +10,7 @@ from loomtui.domain.text import one_line
 from loomtui.loom import Loom
 
 if TYPE_CHECKING:
-    from loomtui.runtime.chat.rehearsal import Comparison
+    from loomtui.chat.rehearsal import Comparison
     from loomtui.sandbox.strategies import Listing
 
 _TRIAL = "What should I do next?"

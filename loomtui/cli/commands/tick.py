@@ -1,6 +1,6 @@
 import click
 
-from loomtui.cli.card_lines import card_table
+from loomtui.cli.card_lines import card_table, outcome
 from loomtui.cli.frame import with_loom
 from loomtui.cli.output import Output, table
 from loomtui.domain.text import count
@@ -21,10 +21,10 @@ async def command(loom: Loom, out: Output, dry_run: bool, schedule: bool) -> Non
     """
     now = loom.settings.clock.now()
     if schedule:
-        times = await loom.runtime.loop.upcoming()
+        times = await loom.loop.upcoming()
         out.result(times, table((name, moment(time, now) if time else "never") for name, time in times.items()))
         return
-    ticked = await loom.runtime.loop.tick(out.progress, dry=dry_run)
+    ticked = await loom.loop.tick(out.progress, dry=dry_run)
     for part, problem in ticked.problems.items():
         out.note(f"{part}: {problem}")
     out.failed = bool(ticked.problems)
@@ -35,4 +35,5 @@ async def command(loom: Loom, out: Output, dry_run: bool, schedule: bool) -> Non
     if not loom.settings.config.me.addresses:
         out.note("Set `addresses` under [me] in config.toml, or no mail can be known to be for you.")
     summary = f"{count(len(ticked.cards), 'new card')}; {ticked.waiting} waiting."
-    out.result(ticked, f"{card_table(ticked.cards, now)}\n{summary}".strip())
+    sent = [f"Carried out:\n{outcome(card, now)}" for card in ticked.sent]
+    out.result(ticked, "\n".join([*sent, card_table(ticked.cards, now), summary]).strip())

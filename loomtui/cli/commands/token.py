@@ -4,7 +4,6 @@ from loomtui.cli.frame import with_loom
 from loomtui.cli.output import Output, table
 from loomtui.domain.guests import Scope
 from loomtui.loom import Loom
-from loomtui.store import tokens
 
 
 @click.group()
@@ -26,7 +25,7 @@ def command() -> None:
 @with_loom
 async def create(loom: Loom, out: Output, name: str, scopes: tuple[str, ...], mine: bool) -> None:
     """Make one. It is printed once."""
-    secret = await loom.store.write(tokens.create, name, [Scope(scope) for scope in scopes], mine=mine)
+    secret = await loom.tokens.create(name, [Scope(scope) for scope in scopes], mine=mine)
     out.result({"name": name, "scopes": scopes, "token": secret}, secret)
 
 
@@ -34,7 +33,7 @@ async def create(loom: Loom, out: Output, name: str, scopes: tuple[str, ...], mi
 @with_loom
 async def list_(loom: Loom, out: Output) -> None:
     """Their names and scopes."""
-    found = await loom.store.read(tokens.every)
+    found = await loom.tokens.every()
     rows = ((t.name, " ".join(t.scopes), out.date(t.created), "revoked" if t.revoked else "") for t in found)
     out.result(found, table(rows, "No tokens. Make one with: loomtui token create NAME"))
 
@@ -44,5 +43,5 @@ async def list_(loom: Loom, out: Output) -> None:
 @with_loom
 async def revoke(loom: Loom, out: Output, name: str) -> None:
     """End one, at once."""
-    await loom.store.write(tokens.revoke, name)
+    await loom.tokens.revoke(name)
     out.result({"name": name, "revoked": True}, f"Revoked {name}.")

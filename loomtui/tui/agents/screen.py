@@ -82,7 +82,7 @@ class AgentsScreen(Page):
 
     async def _hand_over(self) -> None:
         ask, loom = self.app.push_screen_wait, self.loom
-        frontier = await loom.runtime.frontier.tree()
+        frontier = await loom.frontier.tree()
         tasks = {
             task.id: task.text for task in frontier.tasks if task.state is not TaskState.DONE and task.claim.current
         }

@@ -10,7 +10,7 @@ from loomtui.domain.ids import IdKind
 from loomtui.domain.text import count
 from loomtui.domain.times import day
 from loomtui.loom import Loom
-from loomtui.runtime.activity import describe
+from loomtui.reports.activity import describe
 from loomtui.tui.widgets.dialogs import Choose
 from loomtui.tui.widgets.messages import ItemRequested
 from loomtui.tui.widgets.page import Page
@@ -49,7 +49,7 @@ class AuditScreen(Page):
 
     def __init__(self, loom: Loom) -> None:
         super().__init__(loom)
-        self._activity = loom.runtime.activity
+        self._activity = loom.activity
         self._entries: dict[str, AuditEntry] = {}
         self._event = ""
         self._limit = _PAGE

@@ -5,9 +5,10 @@ from textual.binding import Binding
 from textual.content import Content
 from textual.widgets import Static
 
+from loomtui.authority.rules import KindOutline
 from loomtui.connectors.hub import LADDER
 from loomtui.domain.actions import Effect, Level
-from loomtui.domain.authority import ANY, CLASSES, Grant
+from loomtui.domain.authority import ANY, Grant
 from loomtui.loom import Loom
 from loomtui.tui.widgets.dialogs import Ask, Choose, Confirm
 from loomtui.tui.widgets.page import Page
@@ -38,7 +39,7 @@ class AuthorityScreen(Page):
 
     def __init__(self, loom: Loom) -> None:
         super().__init__(loom)
-        self._authority = loom.runtime.authority
+        self._authority = loom.authority
         self._grants: dict[str, Grant] = {}
         self._connectors: dict[str, str] = {}
         self._topics: dict[str, str] = {}
@@ -61,7 +62,11 @@ class AuthorityScreen(Page):
     def _draw(self, key: str, width: int) -> Content:
         if grant := self._grants.get(key):
             name = grant.kind if grant.target == ANY else f"└ {grant.target}"
-            level, meaning, own = grant.level, _meaning(grant.kind, grant.level), not grant.default
+            level, meaning, own = (
+                grant.level,
+                _meaning(self._authority.kinds[grant.kind], grant.level),
+                not grant.default,
+            )
         elif name := self._connectors.get(key, ""):
             level = self.loom.connectors.trust(name)
             name, meaning, own = f"connector {name}", LADDER[level], False
@@ -75,7 +80,7 @@ class AuthorityScreen(Page):
     def on_row_list_moved(self) -> None:
         key = self._list.current or ""
         if grant := self._grants.get(key):
-            text = f"Lets loomtui {CLASSES[grant.kind].outline}. " + (
+            text = f"Lets loomtui {self._authority.kinds[grant.kind].words}. " + (
                 "This is the default." if grant.default else "* Set by you."
             )
         elif key in self._connectors:
@@ -117,9 +122,10 @@ class AuthorityScreen(Page):
             await self._set(Grant(grant.kind, target.lower(), grant.level))
 
     async def _set(self, grant: Grant) -> None:
-        outbound = CLASSES[grant.kind].effect is Effect.OUTBOUND
+        kind = self._authority.kinds[grant.kind]
+        outbound = kind.effect is Effect.OUTBOUND
         what = f"{grant.kind} for {'every target' if grant.target == ANY else grant.target}"
-        levels = {level.value: line(level, width=10) + line(_meaning(grant.kind, level), "dim") for level in _MEANINGS}
+        levels = {level.value: line(level, width=10) + line(_meaning(kind, level), "dim") for level in _MEANINGS}
         if not (level := await self.app.push_screen_wait(Choose(what, levels, current=grant.level))):
             return
         warning = Confirm("Go ahead unasked?", f"{what} will go out after the undo window, whoever proposes it.")
@@ -135,10 +141,10 @@ class AuthorityScreen(Page):
             await self.loom.connectors.set_trust(name, Level(level), _APP)
 
 
-def _meaning(kind: str, level: Level) -> str:
-    effect = CLASSES[kind].effect
+def _meaning(kind: KindOutline, level: Level) -> str:
+    effect = kind.effect
     if effect is Effect.OUTBOUND:
-        return _MEANINGS[Level.OBSERVE if level is Level.DRAFT and kind != "mail.send" else level]
+        return _MEANINGS[Level.OBSERVE if level is Level.DRAFT and not kind.drafts else level]
     if level is Level.DRAFT or (level is Level.OBSERVE and effect is Effect.READ):
         return _MEANINGS[Level.AUTO]
     return _MEANINGS[level]

@@ -93,8 +93,8 @@ class Board(Pane):
             version = self.version
             waiting = await self.loom.cards.list()
             past = await self.loom.cards.history() if self.tab == "history" else []
-            mutes = await self.loom.runtime.authority.mutes()
-            briefs = await self.loom.runtime.briefs.past(unread=self.tab != "briefs")
+            mutes = await self.loom.authority.mutes()
+            briefs = await self.loom.briefs.past(unread=self.tab != "briefs")
         before, known = self.card, self.triage.cards.keys()
         arrived = [card for card in waiting if card.id not in known and card.priority == 0 and card.id != at]
         if any(not brief.read and str(brief.number) not in self._briefs for brief in briefs[:1]):
@@ -145,7 +145,7 @@ class Board(Pane):
         if self.tab == "briefs" and (brief := self._briefs.get(self.list.current or "")):
             self.details.show(drawing.brief_blocks(brief), keep_place=keep_place)
             if not brief.read:
-                attempt(self, self.loom.runtime.briefs.mark_read(brief))
+                attempt(self, self.loom.briefs.mark_read(brief))
         elif card is None:
             self.details.show([])
         else:

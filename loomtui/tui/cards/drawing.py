@@ -8,7 +8,6 @@ from itertools import pairwise
 from textual.content import Content
 
 from loomtui.domain.actions import Action
-from loomtui.domain.authority import particulars, will
 from loomtui.domain.cards import WAITING, Card, Evidence
 from loomtui.domain.ids import IdKind
 from loomtui.domain.reports import Brief
@@ -31,7 +30,7 @@ def row(card: Card, width: int, now: datetime, *, marked: bool = False) -> Conte
     else:
         lead, flag = line(card.standing, STANDINGS.get(card.standing, "dim"), 11), ""
     left = Content.assemble(("✓  ", "bold $accent") if marked else lead, line(card.type, "$accent", 12))
-    aside = card.timing(now) or ("" if card.type == "group" else (card.sender or "").partition("@")[0][:18])
+    aside = card.timing(now) or ("" if card.is_group else (card.sender or "").partition("@")[0][:18])
     right = line(flag, STANDINGS.get(flag, "")) if flag else line(aside, "$error" if card.overdue else "dim")
     return Content.assemble(left, line(card.title, width=width - left.cell_length - right.cell_length - 1), " ", right)
 
@@ -43,9 +42,9 @@ def blocks(card: Card, choice: int | None, evidence: Sequence[Evidence], now: da
     return [
         *_state(card, full=full),
         *([Block(shown(why, limit=_WHOLE if full else 300), "Why")] if why else []),
-        *_will(card, choice, action),
+        *_will(card, choice),
         *([Block(shown(more), "Detail")] if more else []),
-        *_payload(card, action),
+        *_payload(card, choice, action),
         *evidence_blocks(evidence, now, full=full),
     ]
 
@@ -79,18 +78,18 @@ def _state(card: Card, *, full: bool) -> Iterator[Block]:
         yield Block(shown(card.note), card.status.capitalize())
 
 
-def _will(card: Card, choice: int | None, action: Action | None) -> Iterator[Block]:
+def _will(card: Card, choice: int | None) -> Iterator[Block]:
     for number, option in enumerate(card.choices, 1):
         sign, style = ("● ", "bold") if number == choice else ("○ ", "dim")
         yield Block(Content.styled(sign, style) + line(option.label, style), "Choose" if number == 1 else " ", indent=2)
-    yield Block(shown(will(action) if choice else card.will, "$primary"), "Will" if card.open else "Action")
+    yield Block(shown(card.wording(choice).will, "$primary"), "Will" if card.open else "Action")
 
 
-def _payload(card: Card, action: Action | None) -> Iterator[Block]:
-    for name, value in particulars(action):
+def _payload(card: Card, choice: int | None, action: Action | None) -> Iterator[Block]:
+    for name, value in card.wording(choice).particulars:
         yield Block(shown(value, limit=_WHOLE), one_line(name, 9).capitalize())
     if action and "body" in action.payload:
-        label = {None: "Draft", "user": "Yours"}.get(card.drafter, "Model's")
+        label = {None: "Draft", "user": "Yours"}.get(card.drafter, "Drafted")
         yield Block(shown(card.draft or "(empty: edit it first)", "italic", _WHOLE), label)
 
 

@@ -8,7 +8,6 @@ from typing import Any
 
 from textual.binding import Binding
 
-from loomtui.domain.authority import will
 from loomtui.domain.cards import Card, Mute
 from loomtui.domain.errors import LoomError
 from loomtui.domain.ids import IdKind
@@ -96,9 +95,10 @@ class CardsPane(Board):
             self.paint()
         elif card.explicit:
             choice = self.triage.choice_of(card)
-            action = card.choices[choice - 1].action if choice else card.action
             label = f"{card.choices[choice - 1].label}\n" if choice else ""
-            question = Confirm("This needs your explicit word", f"{card.title}\n\n{label}It will {will(action)}.")
+            question = Confirm(
+                "This needs your explicit word", f"{card.title}\n\n{label}It will {card.wording(choice).will}."
+            )
             self.app.push_screen(question, lambda yes: self._approve(cards) if yes else None)
         else:
             self._approve(cards)
@@ -336,7 +336,7 @@ class CardsPane(Board):
             self.version += 1
 
     async def _set_mute(self, field: str, value: str, *, on: bool) -> None:
-        authority = self.loom.runtime.authority
+        authority = self.loom.authority
         self._ruled = [
             one for one in self._ruled if not (isinstance(one, Mute) and (one.field, one.value) == (field, value))
         ]

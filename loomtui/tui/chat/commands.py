@@ -7,7 +7,6 @@ from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from loomtui.domain.claims import Basis, Kind, Statement
 from loomtui.domain.errors import BadInput
@@ -17,15 +16,13 @@ from loomtui.loom import Loom
 from loomtui.models.values import AGENT_PREFIX
 from loomtui.settings.paths import write_private
 from loomtui.tui.chat.lines import NOTHING_TO_RESUME, Completion, glance
+from loomtui.tui.chat.surface import ChatSurface
 from loomtui.tui.widgets.dialogs import Ask, Choose
 from loomtui.tui.widgets.messages import FilesRequested
 
-if TYPE_CHECKING:
-    from loomtui.tui.chat.pane import ChatPane
-
 _MARKED = re.compile(r"(?P<marker>[\w -]{1,40}?) ?(?:\((?P<about>[^()]{1,200})\))?:(?P<text>.*)", re.DOTALL)
 
-Run = Callable[["ChatPane", str], Awaitable[None]]
+Run = Callable[[ChatSurface, str], Awaitable[None]]
 Values = Callable[[Loom, str], Iterable[str]]
 
 
@@ -69,7 +66,7 @@ def completions(loom: Loom, text: str) -> list[Completion]:
     ]
 
 
-async def run(pane: "ChatPane", text: str) -> None:
+async def run(pane: ChatSurface, text: str) -> None:
     name, argument = [*text[1:].split(maxsplit=1), ""][:2]
     if name not in COMMANDS:
         raise BadInput(f"There is no command /{name}. /help lists them.")
@@ -104,7 +101,7 @@ def _markers(loom: Loom) -> tuple[str, ...]:
 
 
 @command("remember", "TEXT", lambda loom, typed: [f"{marker}: " for marker in _markers(loom)])
-async def _remember(pane: "ChatPane", text: str) -> None:
+async def _remember(pane: ChatSurface, text: str) -> None:
     """State a claim, as in: decision (launch/date): 9 April"""
     statement = Statement(text=text, voice=Voice.USER)
     if (marked := _MARKED.fullmatch(text)) and (marker := marked["marker"].lower()) in _markers(pane.loom):
@@ -120,32 +117,32 @@ async def _remember(pane: "ChatPane", text: str) -> None:
 
 
 @command("add", "PATH", _paths)
-async def _add(pane: "ChatPane", typed: str) -> None:
+async def _add(pane: ChatSurface, typed: str) -> None:
     """Read files or folders; --mine marks your own notes"""
     pane.post_message(FilesRequested(typed))
 
 
 @command("attach", "[PATH]", _paths)
-async def _attach(pane: "ChatPane", typed: str) -> None:
+async def _attach(pane: ChatSurface, typed: str) -> None:
     """Send a file or image along; alone, it drops them"""
     pane.attach([*pane.attachments, await pane.loom.chat.attachment(_path(typed))] if typed else [])
 
 
 @command("resume", "[all]")
-async def _resume(pane: "ChatPane", extent: str) -> None:
+async def _resume(pane: ChatSurface, extent: str) -> None:
     """Your goal, what changed, what is next and what waits"""
-    resume = await pane.loom.runtime.resume.build()
+    resume = await pane.loom.resume.build()
     await pane.transcript.note((resume.text if extent == "all" else glance(resume, pane.size)) or NOTHING_TO_RESUME)
 
 
 @command("new")
-async def _new(pane: "ChatPane", _: str) -> None:
+async def _new(pane: ChatSurface, _: str) -> None:
     """Start a conversation"""
     await pane.switch_to((await pane.loom.chat.new()).id)
 
 
 @command("chats", "[WORDS]")
-async def _chats(pane: "ChatPane", words: str) -> None:
+async def _chats(pane: ChatSurface, words: str) -> None:
     """Find and open a conversation"""
     from loomtui.tui.chat.conversations import ConversationList
 
@@ -154,7 +151,7 @@ async def _chats(pane: "ChatPane", words: str) -> None:
 
 
 @command("strategy", "[NAME]", lambda loom, typed: loom.strategies.files.names())
-async def _strategy(pane: "ChatPane", name: str | None) -> None:
+async def _strategy(pane: ChatSurface, name: str | None) -> None:
     """Change this conversation's strategy"""
     chat = pane.loom.chat
     if not name:
@@ -166,7 +163,7 @@ async def _strategy(pane: "ChatPane", name: str | None) -> None:
 
 
 @command("options")
-async def _options(pane: "ChatPane", _: str) -> None:
+async def _options(pane: ChatSurface, _: str) -> None:
     """Set the strategy's options for this conversation"""
     from loomtui.tui.chat.options import OptionsForm
 
@@ -179,7 +176,7 @@ async def _options(pane: "ChatPane", _: str) -> None:
 
 
 @command("model", "[NAME]", _models)
-async def _model(pane: "ChatPane", name: str | None) -> None:
+async def _model(pane: ChatSurface, name: str | None) -> None:
     """Change this conversation's model"""
     note = "A litellm name such as ollama/qwen3, none for recall only, or default."
     if name := name or await pane.app.push_screen_wait(Ask("Model", note, value=pane.conversation.model or "")):
@@ -187,7 +184,7 @@ async def _model(pane: "ChatPane", name: str | None) -> None:
 
 
 @command("preview", "[TEXT]")
-async def _preview(pane: "ChatPane", text: str) -> None:
+async def _preview(pane: ChatSurface, text: str) -> None:
     """Show the next prompt without calling a model"""
     from loomtui.tui.chat.inspector import Inspector
 
@@ -196,13 +193,13 @@ async def _preview(pane: "ChatPane", text: str) -> None:
 
 
 @command("title", "TEXT")
-async def _title(pane: "ChatPane", text: str) -> None:
+async def _title(pane: ChatSurface, text: str) -> None:
     """Name this conversation"""
     await pane.loom.chat.rename(pane.conversation.id, text)
 
 
 @command("export", "[PATH]", _paths)
-async def _export(pane: "ChatPane", typed: str) -> None:
+async def _export(pane: ChatSurface, typed: str) -> None:
     """Save this conversation as Markdown"""
     path = _path(typed or ".").absolute()
     path = path / f"loomtui-{pane.conversation.id}.md" if path.is_dir() else path
@@ -213,7 +210,7 @@ async def _export(pane: "ChatPane", typed: str) -> None:
 
 
 @command("help")
-async def _help(pane: "ChatPane", _: str) -> None:
+async def _help(pane: ChatSurface, _: str) -> None:
     """List these commands"""
     rows = [f"| `{f'/{name} {known.argument}'.strip()}` | {known.help} |" for name, known in COMMANDS.items()]
     await pane.transcript.note("\n".join(["| Command | Does |", "|-|-|", *rows]))

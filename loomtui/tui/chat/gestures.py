@@ -1,23 +1,19 @@
 """What the user can do with the selected message."""
 
-from typing import TYPE_CHECKING
-
 from loomtui.domain.cards import WAITING, Card
 from loomtui.domain.conversations import ChatMessage, cited_in
 from loomtui.domain.errors import BadInput
 from loomtui.domain.text import count, inert, one_line
 from loomtui.tui.cards.dialogs import Later, snooze_time
 from loomtui.tui.chat.message import MessageView, Note
+from loomtui.tui.chat.surface import ChatSurface
 from loomtui.tui.chat.typesetting import code_blocks
 from loomtui.tui.widgets.dialogs import Choose
 from loomtui.tui.widgets.editor import edit_outside
 from loomtui.tui.widgets.messages import ItemRequested
 
-if TYPE_CHECKING:
-    from loomtui.tui.chat.pane import ChatPane
 
-
-async def carry_out(pane: "ChatPane", what: str) -> None:
+async def carry_out(pane: ChatSurface, what: str) -> None:
     view, last = pane.transcript.selected, pane.transcript.children[-1:]
     if what == "cite" and last and isinstance(last[0], Note) and (not view or view is pane.transcript.views[-1]):
         await _open_one(pane, dict.fromkeys(cited_in(last[0].text), "") | (_sources(view) if view else {}))
@@ -32,8 +28,8 @@ async def carry_out(pane: "ChatPane", what: str) -> None:
     elif what == "edit" and not (view.card and view.card.status in WAITING and view.card.draft is not None):
         asked = (await pane.loom.chat.messages(view.message.conversation, view.message.depth // 2 * 2))[0]
         pane.edit(asked)
-    elif view.card:
-        await _rule(pane, view.card, what)
+    elif card := view.undoable if what == "undo" else view.card:
+        await _rule(pane, card, what)
 
 
 def _sources(view: MessageView) -> dict[str, str]:
@@ -41,7 +37,7 @@ def _sources(view: MessageView) -> dict[str, str]:
     return cited | {card.id: card.title for card in view.cards}
 
 
-async def _open_one(pane: "ChatPane", sources: dict[str, str]) -> None:
+async def _open_one(pane: ChatSurface, sources: dict[str, str]) -> None:
     if not sources:
         raise BadInput("This message cites nothing.")
     found = await pane.loom.memory.browse.fetch(id for id in sources if id[0] in "rc")
@@ -51,12 +47,12 @@ async def _open_one(pane: "ChatPane", sources: dict[str, str]) -> None:
         pane.post_message(ItemRequested(chosen))
 
 
-def _copy(pane: "ChatPane", text: str) -> None:
+def _copy(pane: ChatSurface, text: str) -> None:
     pane.app.copy_to_clipboard(inert(text))
     pane.notify(f"Sent {count(len(text), 'character')} to the terminal's clipboard.")
 
 
-async def _copy_code(pane: "ChatPane", message: ChatMessage) -> None:
+async def _copy_code(pane: ChatSurface, message: ChatMessage) -> None:
     blocks = code_blocks(message.text)
     if not blocks:
         raise BadInput("This message has no code block.")
@@ -65,7 +61,7 @@ async def _copy_code(pane: "ChatPane", message: ChatMessage) -> None:
         _copy(pane, blocks[int(chosen)])
 
 
-async def _rule(pane: "ChatPane", card: Card, ruling: str) -> None:
+async def _rule(pane: ChatSurface, card: Card, ruling: str) -> None:
     cards, clock = pane.loom.cards, pane.loom.settings.clock
     if ruling == "approve":
         await cards.look(card.id, card.digest)

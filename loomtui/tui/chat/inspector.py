@@ -8,9 +8,9 @@ from textual.binding import Binding
 from textual.content import Content
 from textual.widgets import Static
 
+from loomtui.chat.trace import SlotReport, Trace, as_json
 from loomtui.domain.text import count, inert
 from loomtui.loom import Loom
-from loomtui.runtime.chat.trace import SlotReport, Trace, as_json
 from loomtui.tui.widgets.details import Block, Details
 from loomtui.tui.widgets.messages import ItemRequested
 from loomtui.tui.widgets.page import Page

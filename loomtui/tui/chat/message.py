@@ -8,7 +8,7 @@ from textual.content import Content
 from textual.style import Style
 from textual.widgets import Static
 
-from loomtui.domain.cards import WAITING, Card
+from loomtui.domain.cards import WAITING, Card, CardStatus
 from loomtui.domain.conversations import ChatMessage, Ending, ToolUse
 from loomtui.domain.text import count
 from loomtui.tui.chat.body import Body
@@ -70,8 +70,17 @@ class MessageView(VerticalGroup):
 
     @property
     def card(self) -> Card | None:
-        """The one that a ruling is for: the first that waits, or else the last."""
-        return next((card for card in self.cards if card.status in WAITING), self.cards[-1] if self.cards else None)
+        """The one that a ruling is for: the first that waits, or else the last that could be undone."""
+        waiting = [card for card in self.cards if card.status in WAITING]
+        approved = [card for card in self.cards if card.status is CardStatus.APPROVED]
+        return next(iter(waiting or approved[::-1] or self.cards[::-1]), None)
+
+    @property
+    def undoable(self) -> Card | None:
+        """The last change that was made at once, or else the card that was ruled on."""
+        done = [card for card in self.cards if card.done_unasked and card.status is CardStatus.APPROVED]
+        card = done[-1] if done else self.card
+        return card if card and card.status not in WAITING else None
 
     @property
     def awaits_ruling(self) -> bool:
@@ -109,15 +118,23 @@ class MessageView(VerticalGroup):
         elif details.reasoning:
             words = count(details.reasoning.count(" ") + 1, "word")
             yield Content.styled(f"▸ reasoning, {words} ({key_for(self, 'chat.reasoning')} unfolds)", "dim")
-        yield from map(_tool_line, details.tools)
+        changes = {card.id: card for card in self.cards if card.done_unasked}
+        for use in details.tools:
+            yield self._change_line(changes[use.card]) if use.card in changes else _tool_line(use)
         if not message.model:  # It arrives whole and is shown from its top, where a model's is followed to its end.
             yield from self._warnings()
+
+    def _change_line(self, card: Card) -> Content:
+        if card.status is not CardStatus.APPROVED:
+            return Content.assemble(("↶ undone: ", "$warning"), shown(card.title, "dim"))
+        keys = f"  {key_for(self, 'chat.escape')}, then {key_for(self, 'chat.undo')} undoes"
+        return Content.assemble(_SIGNS["done"], " ", shown(card.title), (keys * (card == self.undoable), "dim"))
 
     def _warnings(self) -> Iterator[Content]:
         return (shown(f"! {warning}", "$warning") for warning in self.message.details.warnings)
 
     def _card_lines(self) -> Iterator[Content]:
-        if (card := self.card) is None:
+        if (card := self.card) is None or card.done_unasked:
             return
         yield Content.assemble(_link(card.id), " ", line(card.title, "bold"), (f"  {card.standing}", "$warning"))
         if card.receipt:

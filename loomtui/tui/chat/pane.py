@@ -18,19 +18,19 @@ from loomtui.loom import Loom
 from loomtui.tui.chat.composer import Composer
 from loomtui.tui.chat.lines import WELCOME, Completion, completion_lines, facts_line, glance
 from loomtui.tui.chat.saves import announce_saves
+from loomtui.tui.chat.surface import ChatSurface
 from loomtui.tui.chat.transcript import Transcript
 from loomtui.tui.widgets.keys import key_for
-from loomtui.tui.widgets.pane import Pane
 from loomtui.tui.widgets.text import line
 from loomtui.tui.widgets.work import FOLLOWING, attempt, follow
 
 if TYPE_CHECKING:
-    from loomtui.runtime.chat.turn import Update
+    from loomtui.chat.turn import Update
 
 _DRAFT_SECONDS = 0.2
 
 
-class ChatPane(Pane):
+class ChatPane(ChatSurface):
     TITLE = "Chat"
     DEFAULT_CSS = """
     ChatPane { padding: 0; }
@@ -52,12 +52,10 @@ class ChatPane(Pane):
         Binding("pagedown", "page(1)", "Scroll down", show=False, priority=True, id="chat.page_down"),
     ]
 
-    conversation: Conversation
-
     def __init__(self, loom: Loom) -> None:
         super().__init__(loom)
         self.transcript, self.composer = Transcript(loom), Composer(self._complete)
-        self.attachments: list[Attachment] = []
+        self.attachments = []
         self.ready = asyncio.Event()
         self._facts, self._completions = Static(id="facts"), Static(id="completions")
         self._turn: Worker[None] | None = None
@@ -77,13 +75,13 @@ class ChatPane(Pane):
 
     async def start(self) -> None:
         """The composer takes keys before this. What the rest needs is loaded beside the event loop."""
-        for module in ("runtime.chat.chat", "tui.chat.message", "tui.chat.commands"):
+        for module in ("chat.chat", "tui.chat.message", "tui.chat.commands"):
             await asyncio.to_thread(import_module, f"loomtui.{module}")
         await self._open(await self.loom.chat.current())
         follow(self, self.loom, self._reload)
         self.ready.set()
         attempt(self.transcript, announce_saves(self, self.loom, self.conversation), only=FOLLOWING)
-        if (greeting := await self.loom.runtime.resume.greeting()) and not self.busy:
+        if (greeting := await self.loom.resume.greeting()) and not self.busy:
             await self.transcript.note(glance(greeting, self.size))
 
     async def _open(self, conversation: Conversation) -> None:

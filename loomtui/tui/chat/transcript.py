@@ -190,7 +190,7 @@ class Transcript(VerticalScroll):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         view = self.selected
         if action == "rule":
-            return view is not None and view.card is not None and view.awaits_ruling != (parameters == ("undo",))
+            return view is not None and (view.undoable is not None if parameters == ("undo",) else view.awaits_ruling)
         if parameters == ("code",):
             return view is not None and view.message.model is not None and "```" in view.message.text
         return True

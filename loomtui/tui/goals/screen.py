@@ -40,7 +40,7 @@ class GoalsScreen(Page):
 
     def __init__(self, loom: Loom) -> None:
         super().__init__(loom)
-        self._frontier = loom.runtime.frontier
+        self._frontier = loom.frontier
         self._tree: dict[str, drawing.Node] = {}
         self._list = RowList(lambda id, width: drawing.row(self._tree[id], width, loom.settings.clock.now()))
         self._details = Details()

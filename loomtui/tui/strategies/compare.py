@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from textual.app import ComposeResult
 from textual.content import Content
 
+from loomtui.chat.rehearsal import Comparison
 from loomtui.domain.errors import LoomError
 from loomtui.loom import Loom
-from loomtui.runtime.chat.rehearsal import Comparison
 from loomtui.tui.chat.inspector import token_bar
 from loomtui.tui.widgets.details import Block, Details
 from loomtui.tui.widgets.page import Page

@@ -59,7 +59,7 @@ def follow(widget: Widget, loom: Loom, reload: Callable[[], Awaitable[None]]) ->
 
     async def forever() -> None:
         complaint = None
-        async with aclosing(loom.store.changes(jottings=False)) as changes:
+        async with aclosing(loom.changes(jottings=False)) as changes:
             async for _ in changes:
                 started = time.monotonic()
                 try:

@@ -119,7 +119,7 @@ async def test_a_stale_card_takes_a_second_look(loom, monkeypatch):
 async def test_a_mute_is_lifted_in_its_tab_and_a_brief_is_read_in_its_own(loom):
     await reply_card(loom)
     advance(loom, hours=1)
-    await loom.runtime.briefs.deliver("morning")
+    await loom.briefs.deliver("morning")
     async with running(loom) as app:
         await to_cards(app)
         await app.sees("Contract", "briefs 1")

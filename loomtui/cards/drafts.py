@@ -1,0 +1,75 @@
+"""Who may rewrite a draft, and how the user's edits shape later ones. For use inside a read or a write."""
+
+from collections.abc import Callable
+
+from loomtui.actions.catalog import kind_of
+from loomtui.actions.mail import MailAction
+from loomtui.cards.card_writer import grounds
+from loomtui.cards.rulings import USER
+from loomtui.cards.watchers.table import WATCHERS
+from loomtui.domain.cards import Card, CardStatus
+from loomtui.domain.context import fenced
+from loomtui.store import cards, versions
+from loomtui.store.db import Db
+
+STYLE = "your style"  # the author of stock words that took over the user's greeting and closing
+_STOCK = {watcher.name for watcher in WATCHERS if watcher.stock_drafts}
+
+
+def is_mail(card: Card) -> bool:
+    return card.action is not None and isinstance(kind_of(card.action), MailAction)
+
+
+def may_rewrite(card: Card) -> bool:
+    """Only a reply that began as stock words. What the user, a strategy or an agent wrote or asked for stays."""
+    return card.status is CardStatus.WAITING and card.proposer in _STOCK and card.drafter != USER and is_mail(card)
+
+
+def may_go_unread(card: Card) -> bool:
+    """Whether `auto` covers its draft: it has none, or the background model wrote it in place of stock words."""
+    return card.draft is None or (may_rewrite(card) and card.drafter not in (None, STYLE))
+
+
+def add(db: Db, card: Card, text: str, author: str, evidence: list[str]) -> None:
+    """Unless the card has moved on meanwhile: a draft never replaces the user's own."""
+    current = cards.find(db, card.id)
+    if current and current.digest == card.digest and current.open and current.drafter != USER:
+        cited = (*card.proposal.evidence, *evidence)
+        versions.add(db, card.id, text, author, cited)
+        cards.update(db, card.id, grounds=grounds(db, card.proposal, cited))
+
+
+def examples(db: Db, hidden: Callable[[Db, list[str]], set[str]]) -> str:
+    """The latest drafts that the user rewrote and then approved."""
+    pairs = []
+    for card in cards.edited(db, 3):
+        if is_mail(card) and not hidden(db, [card.id]):
+            offered = [version.text for version in versions.of(db, card.id) if version.author != USER]
+            before = offered[-1] if offered else str(card.proposal.actions[0].payload.get("body"))
+            pairs.append(f"Offered: {fenced(before, 400)}\nThey sent: {fenced(card.draft or '', 400)}")
+    return "\n\n".join(pairs) or "None yet."
+
+
+def to_restyle(db: Db) -> list[tuple[Card, str]]:
+    """With no model, all that an edit can teach is how the user opens and closes a mail."""
+    sent = next((card for card in cards.edited(db, 5) if is_mail(card)), None)
+    theirs = (sent.draft or "").strip().split("\n\n") if sent else []
+    if sent is None or len(theirs) < 3:
+        return []
+    opening = theirs[0].split()[0].rstrip(",") if theirs[0].endswith(",") and len(theirs[0].split()) <= 2 else None
+    closing = theirs[-1] if len(theirs[-1].split()) <= 5 and "?" not in theirs[-1] else None
+    restyled = []
+    for card in cards.having(db, [CardStatus.WAITING]):
+        frame = (card.draft or "").split("\n\n")
+        # Only cards made since: one that was on screen at the edit must not change under the cursor.
+        if may_rewrite(card) and card.drafter is None and card.created > sent.changed:
+            greeting = frame[0].replace("Hi ", f"{opening} ", 1) if opening else frame[0]
+            text = "\n\n".join([greeting, *frame[1:2], *([closing] if closing else frame[2:])])
+            if text != card.draft and len(frame) <= 3:
+                restyled.append((card, text))
+    return restyled
+
+
+def restyle(db: Db) -> None:
+    for card, text in to_restyle(db):
+        add(db, card, text, STYLE, [])

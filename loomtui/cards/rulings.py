@@ -1,0 +1,170 @@
+"""The user's rulings on cards, each inside one write, and each with what it takes to undo it."""
+
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+import msgspec
+
+from loomtui.actions.catalog import kind_of
+from loomtui.actions.gate import Gate
+from loomtui.cards.card_writer import grounds
+from loomtui.domain.actions import Effect
+from loomtui.domain.cards import BY_LEVEL, Card, CardStatus, Ruling
+from loomtui.domain.errors import BadInput, Refused
+from loomtui.domain.goals import TaskMark
+from loomtui.domain.records import Entry, Voice
+from loomtui.domain.text import storable
+from loomtui.memory import rulings as claim_rulings
+from loomtui.memory.rulings import restate
+from loomtui.store import audit, cards, claims, goals, intents, records, unsaved, versions
+from loomtui.store.db import Db, from_json
+
+MAX_DRAFT = 100_000
+USER = "user"
+_SOURCE = "rulings"
+
+
+class Before(msgspec.Struct, omit_defaults=True):
+    status: CardStatus
+    until: datetime | None = None
+    members: tuple[str, ...] = ()  # skipped along with their group
+    record: str | None = None  # holds a skip's reason
+    correction: str | None = None  # the claim that a skip's reason became
+    mark: TaskMark | None = None  # of the task that an approval moves on
+    snapshots: list[claim_rulings.Snapshot] = msgspec.field(default_factory=list)
+
+
+def approve(
+    db: Db, id: str, gate: Gate, *, choice: int | None, seen: str | None, window: timedelta, channel: str
+) -> int | None:
+    """Returns the number of the intent that it queued, if it has an action."""
+    card = _open(db, id)
+    if card.stale:
+        raise Refused(f"The evidence for {id} has changed. Look at it again first: `loomtui cards show {id}`.")
+    if seen and seen != card.digest:
+        raise Refused(f"{id} has changed since it was shown. Look at it again.")
+    if choice is not None and not 1 <= choice <= max(1, len(card.choices)):
+        raise BadInput(f"{id} has no choice {choice}. `loomtui cards show {id}` lists its choices.")
+    cards.update(db, id, choice=choice or card.choice)
+    action = cards.get(db, id).action
+    if action:
+        if refusal := gate.refusal(db, action):
+            raise Refused(refusal)
+        kind_of(action).check(db)
+    outbound = action is not None and kind_of(action).effect is Effect.OUTBOUND
+    start = datetime.fromtimestamp(db.now.timestamp() + window.total_seconds() * outbound, db.now.tzinfo)
+    cards.update(db, id, status=CardStatus.APPROVED, until=start if outbound else None, note=None)
+    bound = {"kind": action.kind, "action": db.keyed_hash(action.digest).hex()} if action else {}
+    before = Before(card.status, card.until)
+    if mark := _task_mark(db, card):
+        before.mark = replace(mark, reason=None, why=None)
+    _record(db, card, "approve", channel, before, bound | {"evidence": card.evidence[:20]})
+    return intents.add(db, action, start, card=id, run=card.run) if action else None
+
+
+def edit(db: Db, id: str, text: str, channel: str) -> None:
+    card = _open(db, id)
+    if not any("body" in action.payload for action in card.proposal.actions):
+        raise Refused(f"{id} has no draft to edit.")
+    if not text.strip():
+        raise BadInput("A draft cannot be empty. To drop it, skip the card.")
+    if len(text) > MAX_DRAFT:
+        raise BadInput(f"A draft holds at most {MAX_DRAFT:,} characters.")
+    unsaved.put(db, id, None)
+    if text != card.draft:
+        versions.add(db, id, text, USER, card.evidence)
+        _record(db, card, "edit", channel, Before(card.status, card.until))
+
+
+def later(db: Db, id: str, until: datetime, channel: str) -> None:
+    card = _open(db, id)
+    if until <= db.now:
+        raise BadInput(f"{until:%Y-%m-%d %H:%M} is already past. Choose a later time.")
+    cards.update(db, id, status=CardStatus.SNOOZED, until=until)
+    _record(db, card, "later", channel, Before(card.status, card.until))
+
+
+def skip(db: Db, id: str, *, reason: str | None, corrects: str | None, author: str | None, channel: str) -> None:
+    """The reason is kept as the user's own word. With `corrects`, it replaces that claim."""
+    card, reason = _open(db, id), storable(reason or "").strip()[:10_000] or None
+    before = Before(card.status, card.until, tuple(member.id for member in cards.members(db, id) if member.open))
+    if corrects:
+        if not reason:
+            raise BadInput(f"To correct {corrects}, give what is true as the reason.")
+        before.snapshots = claim_rulings.snapshot(db, corrects)
+        before.correction = restate(db, corrects, reason, author).id
+        audit.append(db, db.now, "claim.corrected", USER, corrects)
+    elif reason:
+        from loomtui.memory.filing import file_entries
+
+        entry = Entry(text=reason, kind="ruling", voice=Voice.USER, author=author, time=db.now, place=f"skipped {id}")
+        before.record = next(iter(file_entries(db, _SOURCE, [entry]).ids), None)
+    for each in (id, *before.members):
+        cards.update(db, each, status=CardStatus.SKIPPED, until=None, note=reason)
+    _record(db, card, "skip", channel, before)
+
+
+def last(db: Db, id: str) -> Ruling:
+    """The ruling that `undo` would take back."""
+    card = cards.get(db, id)
+    standing = [ruling for ruling in cards.rulings_of(db, id) if not ruling.undone]
+    if card.status is CardStatus.CLOSED:
+        raise Refused(f"{id} closed by itself ({card.note}), so there is nothing to undo.")
+    if not standing:
+        raise Refused(f"There is no ruling on {id} to undo.")
+    return standing[-1]
+
+
+def undo(db: Db, ruling: Ruling, channel: str, *, reverted: bool) -> None:
+    """`reverted` says that the approval's action was finished, and has been taken back."""
+    id, before = ruling.card, from_json(ruling.before, Before)
+    if last(db, id) != ruling:
+        raise Refused(f"{id} was ruled on meanwhile. Look at it again.")
+    card = cards.get(db, id)
+    if ruling.what == "approve" and card.status is CardStatus.APPROVED and (intent := intents.of_card(db, id)):
+        if intent.state == intents.ACTING or (intent.state == intents.FINISHED and not reverted):
+            raise Refused("Too late: it is being done right now.")
+        intents.undo(db, intent)
+    if ruling.what == "edit":
+        versions.drop_last(db, id)
+    elif ruling.channel == BY_LEVEL and card.action and kind_of(card.action).always_a_card:
+        cards.update(db, id, status=CardStatus.SKIPPED, note="You undid it.")  # It never waited, so it does not now.
+    else:
+        failed = card.status is CardStatus.FAILED
+        cards.update(
+            db, id, status=card.status if failed else before.status, until=before.until, note=None, choice=None
+        )
+    for member in before.members:
+        cards.update(db, member, status=CardStatus.WAITING, note=None)
+    if before.mark and card.proposal.task and (mark := _task_mark(db, card)):
+        goals.set_mark(db, card.proposal.task, replace(before.mark, why=mark.why))
+    if before.record:
+        records.set_retired(db, list(records.many(db, [before.record])), True)
+    if before.correction:
+        claim_rulings.take_back(db, before.correction, before.snapshots)
+    if ruling.what == "edit" and not card.stale:
+        cards.update(db, id, grounds=grounds(db, card.proposal, cards.get(db, id).evidence))
+    cards.mark_undone(db, ruling)
+    audit.append(db, db.now, "ruling.undo", USER, id, {"of": ruling.what, "channel": channel})
+
+
+def _task_mark(db: Db, card: Card) -> TaskMark | None:
+    task = card.proposal.task
+    return goals.marks(db).get(claims.get(db, task).topic, TaskMark()) if task else None
+
+
+def _open(db: Db, id: str) -> Card:
+    card = cards.get(db, id)
+    if card.status is CardStatus.CLOSED:
+        raise Refused(f"{id} has closed by itself: {card.note}.")
+    if not card.open:
+        raise Refused(f"{id} was already {card.status}. `loomtui cards undo {id}` takes that back.")
+    return card
+
+
+def _record(
+    db: Db, card: Card, what: str, channel: str, before: Before, detail: dict[str, object] | None = None
+) -> None:
+    cards.add_ruling(db, card.id, what, channel, before)
+    actor = "loomtui" if channel == BY_LEVEL else USER
+    audit.append(db, db.now, f"ruling.{what}", actor, card.id, {"channel": channel} | (detail or {}))

@@ -1,0 +1,19 @@
+"""Every watcher. To add a type of card, write a function that yields its proposals, and list it here."""
+
+from loomtui.cards.watchers import claims, habits, mail, outside
+from loomtui.cards.watchers.watcher import Watcher
+
+WATCHERS = (
+    Watcher("mail", mail.replies, "it was answered", on_tick=True, stock_drafts=True),
+    Watcher("sent mail", mail.follow_ups, "the conversation moved on", on_tick=True, stock_drafts=True),
+    Watcher("frontier", mail.silent_contacts, "its task no longer waits", stock_drafts=True),
+    Watcher("calendar", outside.invitations, "it was answered, cancelled or is past", on_tick=True),
+    Watcher("connectors", outside.requests, "it no longer waits for you", on_tick=True),
+    Watcher("disputes", claims.conflicts, "the dispute is settled"),
+    Watcher(claims.HYPOTHESES, claims.doubted_hypotheses, "the hypothesis or its evidence changed", holds_others=True),
+    Watcher("reviews", claims.reviews, "it was reviewed"),
+    Watcher("checks", claims.topics_to_confirm, "it was ruled on, or replaced"),
+    Watcher("proposals", claims.proposed, "it is no longer proposed"),
+    Watcher("dates", claims.dates, "it is no longer open"),
+    Watcher("habits", habits.improvements, "the pattern no longer holds", on_tick=True),
+)

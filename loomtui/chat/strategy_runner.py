@@ -1,0 +1,147 @@
+"""Runs a strategy's hooks for one run, and takes over with the default strategy when it fails."""
+
+from collections.abc import Callable
+from contextlib import AsyncExitStack, suppress
+from dataclasses import replace
+from typing import Any
+
+from loomtui.chat import history
+from loomtui.chat.app_guide import guide
+from loomtui.chat.ctx_host import CtxHost
+from loomtui.chat.dialogue import Dialogue
+from loomtui.chat.fit import DoesNotFit
+from loomtui.chat.scope import Scope
+from loomtui.chat.toolbox import Toolbox
+from loomtui.chat.wording import tokens_of, user_message
+from loomtui.domain.errors import LoomError, NotFound
+from loomtui.sandbox.errors import StrategyError
+from loomtui.sandbox.session import Session
+from loomtui.sandbox.versions import Version
+from loomtui.store import conversations
+from loomtui.strategy import Strategy
+from loomtui.strategy.slots import INPUT_POSITION, Item, Slot
+from loomtui.strategy.values import Budget, Capabilities, Input, Refuse, Scene, ToolCall, Turn
+
+_REPLAYED = 1000  # messages
+
+
+class StrategyRunner:
+    """Use it inside `stack`, which gives the worker back."""
+
+    def __init__(self, scope: Scope, stack: AsyncExitStack, given: Input, options: dict[str, dict[str, Any]]) -> None:
+        self._scope, self._stack, self._input, self._options = scope, stack, given, options
+        self._strategies = scope.stage.strategies
+        self.toolbox = Toolbox(scope)
+        self.services = CtxHost(scope, self.toolbox, self._vet, given.text)
+        self.session: Session | None = None
+        self.sound = True  # no hook of the session has failed, so its state can be kept
+
+    async def build(self, name: str, *, fall_back: bool = True) -> Dialogue:
+        """The prompt's slots, from the strategy `name` if it can give them."""
+        trace = self._scope.trace
+        try:
+            listing = await self._strategies.get(name)
+            if listing.error and listing.live:
+                trace.warn(f"{listing.error}. The last good version, {listing.live.id}, is in use.")
+            return await self._build(listing.usable())
+        except (StrategyError, NotFound) as error:
+            fallback = await self._strategies.fallback()
+            if not fall_back or (isinstance(error, StrategyError) and error.file == fallback.file):
+                raise
+            await self.failed(str(error))
+            trace.warn(f"{str(error).rstrip('.')}. This turn used the bundled {fallback.name} strategy instead.")
+            return await self._build(fallback)
+
+    async def open(self, version: Version, state: dict[str, Any]) -> Session:
+        scope, config = self._scope, self._scope.run.settings.config
+        saved, speaker = self._options.get(version.name, {}), scope.speaker
+        trace = scope.trace
+        trace.strategy, trace.version, trace.file = version.name, version.id, version.file
+        scope.run, self.toolbox.source = scope.run.handed_to(f"strategy {version.name}"), version.source
+        trace.options = dict(version.values(saved))
+        left = min(scope.room - tokens_of([user_message(self._input.text)]), config.chat.prompt_tokens)
+        scene = Scene(
+            now=scope.run.settings.clock.now(),
+            budget=Budget(scope.info.window, scope.reply_room, max(0, left)),
+            model=Capabilities(
+                speaker.name if speaker else None, scope.run.caller.remote, scope.info.tools, scope.info.vision
+            ),
+            input=Input(self._input.text, tuple(replace(file, data="") for file in self._input.attachments)),
+            user=config.me.name,
+            conversation=scope.conversation,
+            history_length=scope.depth,
+            preview=scope.run.dry,
+            guide=guide(config),
+            options=saved,
+            state=state,
+        )
+        self.session = await self._stack.enter_async_context(self._strategies.session(version, scene, self.services))
+        self.sound = True
+        return self.session
+
+    async def after_turn(self, turn: Turn) -> None:
+        if self._has(Strategy.after_turn):
+            assert self.session is not None
+            try:
+                await self.session.call(Strategy.after_turn, turn)
+            except StrategyError as error:
+                self._scope.trace.warn(f"{error}. The reply is unaffected.")
+                await self.failed(str(error))
+
+    async def failed(self, error: str) -> None:
+        """Tell the strategy, if it can still listen."""
+        if self.session and self._has(Strategy.on_error):
+            with suppress(StrategyError):
+                await self.session.call(Strategy.on_error, error)
+                return
+        self.sound = False
+
+    def _has(self, hook: Callable[..., Any]) -> bool:
+        return self.session is not None and self.session.has(hook)
+
+    async def _build(self, version: Version) -> Dialogue:
+        scope, store, last = self._scope, self._scope.stage.store, None
+        user = self._user_message()
+        if (needed := tokens_of([user])) > scope.room:
+            raise DoesNotFit("Your message", needed, scope.room)
+        if thread := scope.conversation:
+            last = await store.read(
+                conversations.state_before, thread, version.name, scope.depth, scope.run.memory.withheld
+            )
+        session = await self.open(version, last[2] if last else {})
+        if last is None:
+            await session.call(Strategy.setup)
+        if session.has(Strategy.replay):
+            start = max(last[1] + 1 if last else 0, scope.depth - _REPLAYED)
+            if missed := history.turns(await self.services.history(start, scope.depth)):
+                await session.call(Strategy.replay, missed)
+        await session.call(Strategy.build)
+        slots = [*session.slots, *self._file_slots({slot.name for slot in session.slots})]
+        return Dialogue(scope, self.toolbox, self._vet, slots, user, session.tools)
+
+    def _user_message(self) -> dict[str, Any]:
+        images = [file for file in self._input.attachments if file.is_image]
+        if images and not self._scope.info.vision:
+            names = ", ".join(image.name for image in images)
+            self._scope.trace.warn(f"{names} was left out: the model sees no images. [model] vision = true overrides.")
+            images = []
+        return user_message(self._input.text, images)
+
+    def _file_slots(self, taken: set[str]) -> list[Slot]:
+        """A strategy that fills a slot named `attachments` has placed them itself."""
+        files = [file for file in self._input.attachments if file.text and "attachments" not in taken]
+        share = 0.8 / max(1, len(files))
+        return [
+            Slot(file.name[:60], (Item(file.text),), f"Attached: {file.name}", "user", INPUT_POSITION - 1, 95, 0, share)
+            for file in files
+        ]
+
+    async def _vet(self, call: ToolCall) -> ToolCall | Refuse | None:
+        """A guard that breaks must not let the call through."""
+        assert self.session is not None
+        try:
+            return await self.session.call(Strategy.on_tool_call, call)
+        except LoomError as error:
+            self._scope.trace.warn(f"{error}. The call of {call.name} was refused.")
+            self.sound = False
+            return Refuse("its check failed")

@@ -1,0 +1,48 @@
+"""What happened to claims in a period, in words."""
+
+from datetime import datetime
+
+from loomtui.domain.claims import FALLEN, Basis, Change, Claim, Kind, Status
+from loomtui.domain.records import Voice
+from loomtui.domain.reports import Line
+from loomtui.domain.text import one_line
+from loomtui.store import claims
+from loomtui.store.db import Db
+
+_STEERING = (Kind.GOAL, Kind.CONSTRAINT, Kind.DECISION, Kind.COMMITMENT, Kind.RISK)
+
+
+def between(db: Db, since: datetime, until: datetime | None = None) -> list[Line]:
+    """One line a claim, the weightiest first. A claim that was replaced is told of by the one that replaced it."""
+    happened: dict[str, set[str]] = {}
+    for event in claims.events_since(db, since):
+        if until is None or event.time <= until:
+            happened.setdefault(event.claim, set()).add(event.what)
+    touched = claims.many(db, happened)
+    replaced = {c.superseded_by: c for c in touched.values() if c.superseded_by and Status.SUPERSEDED in happened[c.id]}
+    ranked = []
+    for claim in touched.values():
+        rivals = [touched[id] for id in claim.rivals if Status.DISPUTED in happened.get(id, ())]
+        if any(int(rival.id[1:]) > int(claim.id[1:]) for rival in rivals):
+            continue  # The newest side tells of the dispute.
+        if told := _change(claim, happened[claim.id], replaced.get(claim.id), rivals):
+            ranked.append((told[0], claim.kind not in _STEERING, -int(claim.id[1:]), Line(told[1], claim.id)))
+    return [row[3] for row in sorted(ranked)]
+
+
+def _change(claim: Claim, happened: set[str], predecessor: Claim | None, rivals: list[Claim]) -> tuple[int, str] | None:
+    text = one_line(claim.titled, 160)
+    if claim.status is Status.DISPUTED and Status.DISPUTED in happened:
+        return 1, "Disputed: " + " or ".join([*(f"{one_line(one.text, 80)} [{one.id}]" for one in rivals), text])
+    if claim.current and predecessor:
+        return 0, f"{text} (it superseded “{one_line(predecessor.text, 80)}” [{predecessor.id}])"
+    if claim.current and Change.EVIDENCE in happened:
+        return 1, f"Now {claim.supports} for, {claim.weakens} against the {claim.basis}: {text}"
+    if claim.status is Status.DONE and Status.DONE in happened:
+        return 3, f"Done: {text}"
+    if claim.status in FALLEN - {Status.SUPERSEDED} and claim.status in happened and claim.kind in _STEERING:
+        return 2, f"A {claim.kind} was revoked" if claim.status is Status.REVOKED else f"Expired: {text}"
+    if claim.current and Change.ADDED in happened and claim.kind not in (Kind.GOAL, Kind.TASK):
+        said = "" if claim.voice is Voice.USER else f" from {one_line(claim.author or 'elsewhere', 40)}"
+        return 4, f"New {'hypothesis' if claim.basis is Basis.HYPOTHESIS else claim.kind}{said}: {text}"
+    return None

@@ -1,0 +1,112 @@
+"""Listing cards, and putting a decision before the user. No operation rules on a card."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from email.utils import getaddresses
+from typing import Annotated
+
+from msgspec import Meta
+
+from loomtui.domain.actions import Action, Outcome
+from loomtui.domain.cards import Card, Proposal
+from loomtui.domain.context import fenced
+from loomtui.domain.errors import BadInput, Refused
+from loomtui.domain.guests import Scope
+from loomtui.domain.records import Record
+from loomtui.domain.text import one_line
+from loomtui.domain.times import END_OF_DAY
+from loomtui.operations.operation import Arguments, Id, When, listed, operation, time_of
+from loomtui.run.run import Run
+
+MOST_WAITING = 25  # cards of one outside agent
+
+
+def card_words(card: Card, now: datetime) -> str:
+    """What became of a card that a call made."""
+    if card.open:
+        return f"Not done yet: card [{card.id}] is shown in your reply, and waits for the user's key. Tell them so."
+    if card.receipt and card.receipt.outcome is not Outcome.FAILED:
+        return f"Done, and shown to the user as a line that they can undo: {fenced(card.title)}"
+    return f"The user has ruled on this before: card [{card.id}] is {card.status}."
+
+
+async def put_before_user(run: Run, proposal: Proposal) -> Card:
+    if run.caller.guest and len(await run.desk.open_cards()) >= MOST_WAITING:
+        raise Refused(f"{MOST_WAITING} of your cards already wait for a ruling. Wait for the user.")
+    if card := await run.desk.propose(proposal):
+        return card
+    raise Refused("This was proposed before, and the user has erased it.")
+
+
+async def mail_action(
+    run: Run, recipients: Iterable[str], subject: str, body: str, earlier: Record | None = None
+) -> Action:
+    """The mail that a model or another agent has drafted, taken as far as the user could approve it."""
+    to = [address for written in recipients for address in _addresses(written)]
+    references = [*earlier.mail.references, earlier.mail.message_id] if earlier and earlier.mail else []
+    payload: dict[str, object] = {
+        "to": to,
+        "subject": one_line(subject, 500),
+        "body": body,
+        "in_reply_to": references[-1] if references else None,
+        "references": list(filter(None, references)),
+    }
+    return await run.desk.route_mail(to[0], payload, earlier.source if earlier else None)
+
+
+def _addresses(written: str) -> list[str]:
+    found = [address for _, address in getaddresses([written])] if "\n" not in written else []
+    if not found or not all(address.count("@") == 1 and len(address.split()) == 1 for address in found):
+        raise BadInput(f"{one_line(written, 60)!r} is not a mail address. Search memory for it, or ask the user.")
+    return found
+
+
+class Which(Arguments):
+    id: Annotated[Id, Meta(description="Only this card, in full, whatever its status")] | None = None
+    all: Annotated[bool, Meta(description="Also cards that were ruled on or closed")] = False
+
+
+def _list_words(cards: list[Card], now: datetime) -> str:
+    def line(card: Card) -> str:
+        labels = ", ".join(filter(None, [card.type, card.standing, card.timing(now), *card.evidence[:3]]))
+        return f"[{card.id}] ({labels}) {fenced(f'{card.title} | {card.why}', 260)}"
+
+    if len(cards) == 1:
+        draft = f"\nIts draft: {fenced(cards[0].draft, 2000)}" if cards[0].draft else ""
+        return f"{line(cards[0])}\nThe user's Approve would: {fenced(cards[0].will)}{draft}"
+    return listed(map(line, cards), "No card waits.")
+
+
+@operation("cards_list", Scope.READ, words=_list_words, rank=2)
+async def list_cards(run: Run, args: Which) -> list[Card]:
+    """The cards that wait for the user, most urgent first. Only the user can approve or skip one: when they ask for
+    that in chat, call this with the card's `id`, which brings it up for their key. `id` also gives a card's ruling."""
+    if not args.id:
+        return await run.memory.cards(every_status=args.all)
+    card = await run.memory.card(args.id)
+    if card.open:
+        run.desk.raised.append(card)
+    return [card]
+
+
+class Propose(Arguments):
+    title: Annotated[str, Meta(min_length=1, description="What is to be decided; for a mail, its subject")]
+    why: str = ""
+    evidence: Annotated[tuple[str, ...], Meta(description="Ids of claims and records")] = ()
+    due: When | None = None
+    mail_to: Annotated[tuple[str, ...], Meta(description="With this, Approve mails `draft` to them")] = ()
+    draft: str | None = None
+
+
+@operation("cards_propose", Scope.PROPOSE, words=card_words, rank=40, former_name="propose_card")
+async def propose(run: Run, args: Propose) -> Card:
+    """Put a decision in the user's queue. Nothing happens until they rule. The same one twice is one card."""
+    action = await mail_action(run, args.mail_to, args.title, args.draft or "") if args.mail_to else None
+    proposal = Proposal(
+        title=args.title,
+        why=f"{args.why}\n\n{args.draft}" if args.draft and not action else args.why,
+        evidence=args.evidence,
+        due=time_of(run, args.due, default=END_OF_DAY),
+        action=action,
+    )
+    return await put_before_user(run, proposal)

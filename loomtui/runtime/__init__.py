@@ -1,1 +1,0 @@
-"""The loop: working context, runs, the gate, actions, cards, goals and the schedule."""

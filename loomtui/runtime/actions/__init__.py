@@ -1,1 +1,0 @@
-"""Actions that passed the gate: intent, act, verify, receipt, write back."""

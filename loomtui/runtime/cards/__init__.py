@@ -1,1 +1,0 @@
-"""Cards: how they are made, kept true and ruled on."""

@@ -1,1 +1,0 @@
-"""Conversations: a turn, its prompt, its tools and its trace."""

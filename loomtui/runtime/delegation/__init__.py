@@ -1,1 +1,0 @@
-"""Hands work to outside agents over the Agent Client Protocol."""

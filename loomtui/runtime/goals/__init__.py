@@ -1,1 +1,0 @@
-"""Goals, the frontier of tasks, and planning."""

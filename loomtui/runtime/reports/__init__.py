@@ -1,1 +1,0 @@
-"""`resume` and the briefs: written from the store, with no model."""

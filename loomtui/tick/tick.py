@@ -1,0 +1,170 @@
+"""One tick. Its parts are independent: one that fails is reported, and the others still run."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from loomtui.actions.catalog import kind_of
+from loomtui.actions.executor import Executor
+from loomtui.actions.settings import Consent
+from loomtui.cards import drafts
+from loomtui.cards.card_writer import HOST
+from loomtui.cards.cards import Cards
+from loomtui.connectors.hub import Connectors
+from loomtui.domain.actions import Action, Effect
+from loomtui.domain.cards import Card, Proposal
+from loomtui.domain.errors import LoomError
+from loomtui.domain.progress import Report
+from loomtui.memory.memory import Memory
+from loomtui.run.run import Run
+from loomtui.settings import locks
+from loomtui.settings.bug_log import note_bug
+from loomtui.store import watching
+from loomtui.store.store import Store
+from loomtui.tick import signals
+
+if TYPE_CHECKING:
+    from loomtui.chat.hooks import TickHooks
+
+_RECORDS_CURATED = 64  # in one tick, so that a backlog never holds up the next
+_VECTORS = 2000
+
+
+@dataclass(slots=True)
+class Ticked:
+    run: str
+    cards: list[Card] = field(default_factory=list)  # made in this run
+    would_make: list[Proposal] = field(default_factory=list)  # in a dry run
+    sent: list[Card] = field(default_factory=list)  # outbound actions that it carried out, each with its receipt
+    waiting: int = 0
+    records: int = 0  # brought in by connectors
+    claims: int = 0
+    problems: dict[str, str] = field(default_factory=dict)  # by the part that had them
+    backlog: bool = False  # it made headway, and there is more
+
+
+@dataclass(slots=True)
+class Tick:
+    _store: Store
+    _memory: Memory
+    _cards: Cards
+    _connectors: Connectors
+    _executor: Executor
+    _hooks: Callable[[], "TickHooks"]  # slow to import, and needed only when something is new
+    _run: Run
+    _report: Report
+    _result: Ticked = field(init=False)
+
+    async def perform(self, *, sync: bool) -> Ticked:
+        """Cards that need no model come first, so that they never wait for one."""
+        result = self._result = Ticked(self._run.id)
+        before = (await self._store.read(watching.marks)).cards
+        if self._run.dry:
+            result.would_make = await self._cards.refresh(self._run)
+        else:
+            await self._each(actions=self._resume_actions)
+            if sync:
+                await self._each(connectors=self._sync)
+            await self._each(cards=self._make_cards, strategy=self._strategy)
+            # If another process holds this, it is doing the same work. Beside an ingest it would only slow both.
+            with locks.attempt(locks.lock_file(self._run.settings.paths, "background")) as mine:
+                if mine and not self._memory.intake.readings:
+                    await self._each(consent=self._consent, vectors=self._vectors, curation=self._curation)
+                    await self._each(thinking=self._thinking, digests=self._digests, authority=self._send_unasked)
+        waiting = await self._cards.list()
+        result.cards, result.waiting = [card for card in waiting if int(card.id[1:]) > before], len(waiting)
+        return result
+
+    async def _each(self, **parts: Callable[[], Awaitable[None]]) -> None:
+        for name, part in parts.items():
+            try:
+                await part()
+            except LoomError as error:
+                self._result.problems[name] = str(error)
+            except Exception as error:
+                self._result.problems[name] = note_bug(self._run.settings, name, error)
+
+    async def _resume_actions(self) -> None:
+        pending = await self._cards.pending()
+        if started := await self._executor.resume():
+            await asyncio.wait(started, timeout=60)
+        for card in (await self._cards.many(card.id for card in pending)).values():
+            if card.receipt and card.action and kind_of(card.action).effect is Effect.OUTBOUND:
+                self._result.sent.append(card)
+
+    async def _sync(self) -> None:
+        for synced in await self._connectors.sync(due_only=True, report=self._report):
+            self._result.records += synced.added + synced.updated
+            if synced.error:
+                self._result.problems[f"connector {synced.name}"] = synced.error
+
+    async def _make_cards(self) -> None:
+        try:
+            self._result.claims += await self._memory.curation.from_structure()
+        finally:
+            await self._cards.refresh(self._run)
+
+    async def _strategy(self) -> None:
+        if not await self._store.read(signals.pending):
+            return
+        hooks, desk = self._hooks(), self._run.handed_to("strategy").desk
+        arrived, news = await self._store.write(signals.take)
+        await hooks.on_ingest(self._run, arrived)
+        for proposal in await hooks.judge(self._run, news):
+            try:
+                await desk.propose(proposal)
+            except LoomError as error:
+                self._result.problems["strategy"] = str(error)
+
+    async def _consent(self) -> None:
+        desk, model = self._run.handed_to(HOST).desk, await self._memory.spending.unasked()
+        for card in await desk.open_cards():
+            asks = card.action and isinstance(kind_of(card.action), Consent)
+            if asks and not (model and card.action and card.action.target == model.name):
+                await desk.withdraw(card.id, "it was answered, or the model changed")
+        if model is None:
+            return
+        hypotheses = await self._store.read(watching.hypotheses)
+        if hypotheses or await self._memory.curation.consent_needed():
+            proposal = Proposal(
+                type="consent",
+                cause=f"consent {model.name} {model.place}",
+                title=f"Let {model.name} work in the background?",
+                why="It is a remote model. It would be sent your mail, notes and chat, to find claims and to write "
+                "summaries, plans and drafts, under the daily cap. Local-only sources are never sent. "
+                "If you skip this, nothing goes to it in the background.",
+                action=Action("setting.consent", model.name),
+                priority=1,
+            )
+            await desk.propose(proposal)
+
+    async def _curation(self) -> None:
+        curated = await self._memory.curation.run(self._report, _RECORDS_CURATED)
+        self._result.claims += curated.claims
+        self._result.backlog |= bool(curated.read and curated.waiting and not curated.problems and not curated.paused)
+        if curated.problems:
+            self._result.problems["curation"] = curated.problems[0]
+        if curated.claims:
+            await self._cards.refresh(self._run)
+
+    async def _thinking(self) -> None:
+        if model := await self._memory.spending.model():
+            from loomtui.tick.thinking.thinker import Thinker
+
+            self._result.backlog |= await Thinker(
+                self._store, self._memory.spending, self._cards, self._run, model
+            ).think(self._report)
+        elif await self._store.read(drafts.to_restyle):
+            await self._store.write(drafts.restyle)
+
+    async def _vectors(self) -> None:
+        self._result.backlog |= await self._memory.vectors.fill(self._report, _VECTORS) >= _VECTORS
+
+    async def _digests(self) -> None:
+        digested = await self._memory.digests.run(self._report)
+        if digested.problems:
+            self._result.problems["summaries"] = digested.problems[0]
+
+    async def _send_unasked(self) -> None:
+        self._result.sent += await self._run.handed_to(HOST).desk.approve_unasked()

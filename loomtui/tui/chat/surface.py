@@ -1,0 +1,23 @@
+"""The part of the chat pane that its commands and gestures work on."""
+
+from loomtui.domain.conversations import Attachment, ChatMessage, Conversation
+from loomtui.tui.chat.transcript import Transcript
+from loomtui.tui.widgets.pane import Pane
+
+
+class ChatSurface(Pane):
+    conversation: Conversation
+    transcript: Transcript
+    attachments: list[Attachment]
+
+    async def switch_to(self, id: str) -> None:
+        """Show another conversation."""
+        raise NotImplementedError
+
+    def attach(self, attachments: list[Attachment]) -> None:
+        """Set what goes with the next message."""
+        raise NotImplementedError
+
+    def edit(self, message: ChatMessage) -> None:
+        """Put one of the user's messages back in the composer."""
+        raise NotImplementedError
