@@ -31,7 +31,9 @@ async def test_a_goal_and_its_tasks_are_made_and_moved_by_key(loom):
 
 async def test_raising_an_outbound_level_to_auto_asks_first(loom):
     async def decision():
-        return (await loom.gate.check(Action("mail.send", "ana@example.com", {"in_reply_to": "<m@example.com>"}))).decision
+        return (
+            await loom.gate.check(Action("mail.send", "ana@example.com", {"in_reply_to": "<m@example.com>"}))
+        ).decision
 
     async with running(loom, NARROW) as app:
         await to_cards(app)
