@@ -1,4 +1,3 @@
-PYTHON ?= python3
 BIN := .venv/bin
 
 .PHONY: run test lint bench screenshots lock
@@ -27,16 +26,14 @@ lock:
 	$(COMPILE) -o requirements.lock
 	$(COMPILE) --extra dev -c requirements.lock -o tests/requirements.lock
 
-$(BIN)/python:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "loomtui needs Python 3.11 or newer: make run PYTHON=python3.12")'
-	$(PYTHON) -m venv .venv
+# PYTHON names the interpreter for .venv. Without it, the first one that the dependencies have wheels for is taken.
+INSTALL := $(or $(PYTHON),python3) scripts/install.py
 
-.venv/run.stamp: requirements.lock pyproject.toml | $(BIN)/python
+.venv/run.stamp: requirements.lock pyproject.toml
 	@echo "Installing loomtui into .venv (once; a few minutes)"
-	$(BIN)/python -m pip install --quiet --require-hashes --no-deps -r requirements.lock
-	$(BIN)/python -m pip install --quiet --no-deps --editable .
+	@$(INSTALL) run $(PYTHON)
 	@touch $@
 
 .venv/dev.stamp: tests/requirements.lock .venv/run.stamp
-	$(BIN)/python -m pip install --quiet --require-hashes --no-deps -r tests/requirements.lock
+	@$(INSTALL) dev $(PYTHON)
 	@touch $@

@@ -63,9 +63,9 @@ def _environment(paths: Paths) -> dict[str, str]:
     return {} if paths.use_keyring else {"LOOMTUI_HOME": str(paths.data)}
 
 
-def _server(paths: Paths) -> dict[str, object]:
+def _server(paths: Paths, **more: object) -> dict[str, object]:
     program, *arguments = _command("mcp")
-    return {"mcpServers": {"loomtui": {"command": program, "args": arguments, "env": _environment(paths)}}}
+    return {"mcpServers": {"loomtui": {"command": program, "args": arguments, "env": _environment(paths), **more}}}
 
 
 def _copied(source: Path, target: Path) -> dict[Path, str]:
@@ -77,7 +77,9 @@ def _plugin(paths: Paths, *then: str) -> Setup:
     root = paths.data / "plugins" / __version__
     plugin = root / "loomtui"
     files = _copied(PLUGIN, plugin) | {root / name: text for name, text in marketplaces("./loomtui").items()}
-    files[plugin / ".mcp.json"] = _json(_server(paths))
+    # Codex empties a server's environment but for `env_vars`. Without them, the store and the keyring are not found.
+    passed_on = json.loads(files[plugin / ".mcp.json"])["mcpServers"]["loomtui"]["env_vars"]
+    files[plugin / ".mcp.json"] = _json(_server(paths, env_vars=passed_on))
     variables = (f"{name}={value}" for name, value in _environment(paths).items())
     hook = shlex.join(["env", *variables, *_command("handoff")])
     files[plugin / "hooks/hooks.json"] = files[plugin / "hooks/hooks.json"].replace(

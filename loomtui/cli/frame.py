@@ -50,7 +50,7 @@ def with_loom(body: Callable[Concatenate[Loom, Output, ...], Awaitable[None]]) -
         settings = Settings()
         out.zone = settings.clock.zone
         async with Loom.open(settings, prompt=terminal_prompt()) as loom:
-            loom.store.on_wait = out.note
+            loom.store.on_notice = out.note
             if loom.store.created:
                 out.note(f"Created {settings.paths.store}. {loom.store.key.whereabouts(settings.paths)}")
             await body(loom, out, **arguments)

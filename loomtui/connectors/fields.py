@@ -2,14 +2,14 @@
 
 import shlex
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from msgspec import inspect
 
-from loomtui.connectors import kinds
+from loomtui.connectors import kinds, providers
 from loomtui.domain.errors import BadInput
 
 _PATHS = ("path", "maildir", "ca_file")
@@ -30,7 +30,7 @@ def fields_of(kind: str) -> list[Field]:
     return sorted(_fields(kind), key=lambda field: field.example is None)
 
 
-def table_from(kind: str, typed: Mapping[str, str]) -> dict[str, Any]:
+def table_from(kind: str, typed: Mapping[str, str], own_addresses: Sequence[str] = ()) -> dict[str, Any]:
     """The `[connectors.NAME]` table for what was typed. Empty fields are left out; `a.b` sets a key of a table."""
     shapes = {field.key: field.shape for field in fields_of(kind)}
     table: dict[str, Any] = {"kind": kind}
@@ -43,6 +43,7 @@ def table_from(kind: str, typed: Mapping[str, str]) -> dict[str, Any]:
                 table[key] = _value(key, text.strip(), shapes.get(key))
         except (ValueError, TypeError) as error:
             raise BadInput(f"`{key}` cannot be read: {error}.") from None
+    table = providers.completed(table, next(iter(own_addresses), ""))
     kinds.options_from(table)
     return table
 

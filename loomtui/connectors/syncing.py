@@ -22,6 +22,9 @@ from loomtui.store.store import Store
 
 _FIRST_WAIT = timedelta(minutes=5)
 _LONGEST_WAIT = timedelta(hours=2)
+_CLOCK_SLACK = timedelta(days=1)  # No wait is longer, so a stored time further ahead comes from a wrong clock.
+# Settings that release 0.1.0 lacks. At their defaults, they must not make its cursors look like another set-up's.
+_ADDED_LATER: dict[str, dict[str, object]] = {"mail": {"archive": True}, "github": {"days": 30}}
 _REQUESTS_PER_BATCH = 4  # a server that drips bytes never trips a socket's timeout, so each batch has a deadline
 
 
@@ -45,12 +48,15 @@ def source_of(connector: Connector[Any]) -> str:
 def setup_of(connector: Connector[Any]) -> object:
     """The settings that say what is read, and so what a cursor is good for."""
     options = msgspec.to_builtins(connector.options)
+    for key, default in _ADDED_LATER.get(connector.options.kind, {}).items():
+        if options[key] == default:
+            del options[key]
     return {key: value for key, value in options.items() if key not in ("trust", "every_minutes", "timeout")}
 
 
 def is_due(connector: Connector[Any], state: State, now: datetime) -> bool:
     if state.retry_at:
-        return now >= state.retry_at
+        return not now < state.retry_at <= now + _CLOCK_SLACK
     pause = timedelta(minutes=connector.options.every_minutes)
     return not (state.last_sync and state.last_sync <= now < state.last_sync + pause)
 
@@ -66,6 +72,10 @@ class Sync:
     async def run(self, report: Report, seconds: float | None) -> Synced:
         """After `seconds` no further batch is asked for; the next sync carries on from the cursor."""
         clock = self._connector.settings.clock
+        if self._state.last_sync and self._state.last_sync > clock.now() + _CLOCK_SLACK:
+            # A cursor that waits for that date would pass over all that comes before it.
+            cursor = {key: value for key, value in self._state.cursor.items() if key not in ("since", "started")}
+            self._state = replace(self._state, cursor=cursor)
         try:
             await self._pull(report, seconds)
             state = replace(self._state, last_sync=clock.now(), error=None, failures=0, retry_at=None)

@@ -15,6 +15,10 @@ from loomtui.domain.errors import LoomError
 from loomtui.ingest import limits
 
 _MOST_REDIRECTS = 5
+_AGENT = f"loomtui/{__version__}"
+# Outlook serves a published calendar only to an agent that names a browser, and sends all others to an error page.
+_OUTLOOK_AGENT = f"Mozilla/5.0 (X11; Linux x86_64) Chrome/139.0.0.0 {_AGENT}"
+_OUTLOOK_PATH = "/owa/calendar/"
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,7 +51,8 @@ class Web:
         tls = await in_thread(tls_context, self.ca_file)
         try:
             async with httpx.AsyncClient(verify=tls, timeout=self.timeout) as client:
-                headers = {"User-Agent": f"loomtui/{__version__}"} | headers
+                outlook = urlsplit(url).path.lower().startswith(_OUTLOOK_PATH)
+                headers = {"User-Agent": _OUTLOOK_AGENT if outlook else _AGENT} | headers
                 return await _follow(client, client.build_request(method, url, headers=headers, json=json))
         except (httpx.ConnectError, httpx.ConnectTimeout) as error:
             raise LoomError(f"Cannot reach {host}: {explain(error)}.") from None

@@ -3,6 +3,7 @@
 import asyncio
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, time
 from pathlib import Path
@@ -16,6 +17,7 @@ from loomtui.domain.topics import in_order
 from loomtui.memory.ledger import Ledger
 from loomtui.store import backups, claims, entities, listing, records
 from loomtui.store.db import Db
+from loomtui.store.errors import StoreError
 from loomtui.store.listing import Filter
 from loomtui.store.store import Store
 
@@ -82,10 +84,12 @@ class Browser:
         """Write the state as readable files. Returns their paths inside `folder`."""
         from loomtui.memory import readable
 
-        await self._ledger.catch_up()
+        with suppress(StoreError):  # A store that is full or read-only can still be read out.
+            await self._ledger.catch_up()
         files = await self._store.read(readable.pages)
         await asyncio.to_thread(readable.write, folder, files)
-        await self._store.write(lambda db: backups.note(db, folder.resolve()))
+        with suppress(StoreError):
+            await self._store.write(lambda db: backups.note(db, folder.resolve()))
         return list(files)
 
     async def view(self, id: str) -> ClaimView | RecordView:

@@ -1,12 +1,16 @@
 """The system keyring, which may be absent, may drop writes, or may be locked and never answer."""
 
-import threading
+import os
+import sys
 from collections.abc import Callable
-from contextlib import suppress
+from concurrent.futures import wait
 from types import ModuleType
 
+from loomtui.settings.waiting import SPEAK_AFTER, announced, start_thread
+
 _SERVICE = "loomtui"
-_PATIENCE = 4.0
+_PATIENCE = 4.0  # seconds, where no dialog can appear
+_DIALOG_PATIENCE = 120.0  # enough to find the dialog and type a password
 
 
 def read(account: str) -> str | None:
@@ -31,14 +35,15 @@ def delete(account: str) -> None:
 def _ask(question: Callable[[ModuleType], str | None]) -> str | None:
     import keyring
 
-    answers: list[str | None] = []
+    answer = start_thread(question, keyring)
+    patience = _DIALOG_PATIENCE if _has_desktop() else _PATIENCE
+    if wait([answer], min(SPEAK_AFTER, patience)).not_done and patience > SPEAK_AFTER:
+        with announced("Waiting for the system keyring. If it has opened a dialog, answer that."):
+            wait([answer], patience - SPEAK_AFTER)
+    # Each backend raises errors of its own, and all mean "not here".
+    return answer.result() if answer.done() and not answer.exception() else None
 
-    def ask() -> None:
-        with suppress(Exception):  # Each backend raises errors of its own, and all mean "not here".
-            answers.append(question(keyring))
 
-    # A daemon thread, because a locked keyring must not hold up exit either.
-    thread = threading.Thread(target=ask, daemon=True)
-    thread.start()
-    thread.join(_PATIENCE)
-    return answers[0] if answers else None
+def _has_desktop() -> bool:
+    """Whether the keyring can ask the user. Over SSH, macOS refuses at once and so needs no exception."""
+    return sys.platform == "darwin" or bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))

@@ -2,16 +2,16 @@
 
 import asyncio
 from collections.abc import Callable
-from contextlib import AbstractContextManager, closing
+from contextlib import AbstractContextManager, closing, suppress
 from pathlib import Path
 from typing import BinaryIO, TypeVar
 
-from loomtui.domain.errors import Refused
+from loomtui.domain.errors import LoomError, Refused
 from loomtui.settings.paths import make_private_folder, replace_durably
 from loomtui.settings.settings import Settings
 from loomtui.store import audit, backups, file, transfer
 from loomtui.store.db import Db
-from loomtui.store.errors import plain_errors
+from loomtui.store.errors import StoreError, plain_errors
 from loomtui.store.store import Store
 
 T = TypeVar("T")
@@ -31,7 +31,7 @@ class Copies:
             return path
 
         path = await self._apart(write)
-        await self._store.write(_note, "store.backed_up", path)
+        await self._note("store.backed_up", path)
         return path
 
     async def export(self, target: Path) -> dict[str, int]:
@@ -45,18 +45,29 @@ class Copies:
             return counts
 
         counts = await self._apart(write)
-        await self._store.write(_note, "store.exported", target)
+        await self._note("store.exported", target)
         return counts
 
     async def export_to(self, out: BinaryIO) -> None:
         await self._apart(lambda db: _dump(db, out))
         await asyncio.to_thread(out.flush)
-        await self._store.write(_note, "store.exported", None)
+        await self._note("store.exported", None)
+
+    async def _note(self, event: str, path: Path | None) -> None:
+        """Record a copy in the store. The copy is whole by now, so a store that cannot be written is no failure."""
+        try:
+            await self._store.write(_note, event, path)
+        except StoreError:
+            self._store.on_notice(
+                "The store itself cannot be written, so this copy is not in the audit log and `forget` may not list it."
+            )
 
     def _in_turn(self) -> AbstractContextManager[None]:
         """Two copies that are made at once could choose the same name."""
-        make_private_folder(self._settings.paths.backups)
-        return file.one_at_a_time(self._settings.paths.backups)
+        paths = self._settings.paths
+        with suppress(LoomError):  # A home that is full or read-only is the very time to copy it elsewhere.
+            make_private_folder(paths.backups)
+        return file.one_at_a_time(paths.backups if paths.backups.is_dir() else paths.data)
 
     def _backup_path(self, target: Path | None) -> Path:
         dated = backups.dated_path(self._settings.paths, self._settings.clock.now())

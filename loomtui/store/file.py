@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from importlib.util import find_spec
@@ -10,6 +11,7 @@ from typing import Any
 
 import sqlcipher3
 
+from loomtui.settings.waiting import SPEAK_AFTER, announced
 from loomtui.store.errors import StoreError
 
 BUSY_SECONDS = 300
@@ -107,10 +109,23 @@ def one_at_a_time(folder: Path) -> Iterator[None]:
     """Waits until no other process is building a file for `folder`."""
     lock = os.open(folder, os.O_RDONLY)
     try:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+        patient_until = time.monotonic() + SPEAK_AFTER
+        while not (locked := try_to_lock(lock)) and time.monotonic() < patient_until:
+            time.sleep(0.01)
+        if not locked:
+            with announced("Waiting for another process that is making or upgrading the store…"):
+                fcntl.flock(lock, fcntl.LOCK_EX)
         yield
     finally:
         os.close(lock)
+
+
+def try_to_lock(descriptor: int) -> bool:
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
 
 
 @contextmanager

@@ -1,11 +1,11 @@
 """API keys and passwords: from the environment, the keyring, or the encrypted store on a headless host."""
 
-import asyncio
 import os
 
 from loomtui.domain.errors import Refused
 from loomtui.settings import keyring
 from loomtui.settings.settings import Settings
+from loomtui.settings.waiting import in_thread
 from loomtui.store import audit
 from loomtui.store.db import Db
 from loomtui.store.store import Store
@@ -28,7 +28,7 @@ class Secrets:
         if not value:
             value, place = await self._store.read(_stored, name), "store"
             if value == _IN_KEYRING:
-                value, place = await asyncio.to_thread(keyring.read, name), "keyring"
+                value, place = await in_thread(keyring.read, name), "keyring"
         if value and name not in self._used:
             self._used.add(name)
             await self._store.write(lambda db: audit.append(db, db.now, "secret.used", "host", name, {"from": place}))
@@ -36,7 +36,7 @@ class Secrets:
 
     async def set(self, name: str, value: str) -> str:
         """Returns where it was put: "keyring" or "store"."""
-        in_keyring = self._settings.paths.use_keyring and await asyncio.to_thread(keyring.write, name, value)
+        in_keyring = self._settings.paths.use_keyring and await in_thread(keyring.write, name, value)
         if not in_keyring and self._store.key.secret is None:
             raise Refused(f"No keyring answers and the store is not encrypted. Set {name} in the environment instead.")
         await self._store.write(_put, name, _IN_KEYRING if in_keyring else value)
@@ -44,7 +44,7 @@ class Secrets:
 
     async def remove(self, name: str) -> bool:
         if await self._store.read(_stored, name) == _IN_KEYRING:
-            await asyncio.to_thread(keyring.delete, name)
+            await in_thread(keyring.delete, name)
         return bool(await self._store.write(lambda db: db.run("DELETE FROM secrets WHERE name = ?", name)))
 
     async def places(self) -> dict[str, str]:

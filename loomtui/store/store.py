@@ -52,12 +52,12 @@ class _Connection(aiosqlite.Connection):
 
 
 class Store:
-    """Set `on_wait` to be told, in a line for the user, when a write has to wait long for another process."""
+    """Set `on_notice` to get the lines that the user should see but that are no errors, such as of a long wait."""
 
     def __init__(
         self, path: Path, key: Key, reader: _Connection, writer: _Connection, version: int, *, created: bool
     ) -> None:
-        self.on_wait: Callable[[str], object] = lambda line: None
+        self.on_notice: Callable[[str], object] = lambda line: None
         self._path = path
         self._stopping_since: float | None = None  # when a write that had been cancelled first found the store busy
         self.key = key
@@ -119,7 +119,7 @@ class Store:
 
         def say_so() -> None:
             if not cancelled:
-                loop.call_soon_threadsafe(self.on_wait, turns.WAITING)
+                loop.call_soon_threadsafe(self.on_notice, turns.WAITING)
 
         def begin(db: Db) -> None:
             turns.begin_writing(db, self._path, give_up, say_so)

@@ -1,6 +1,5 @@
 """Takes the write lock. SQLite's own wait is silent, cannot be interrupted, and lets a busy process starve the rest."""
 
-import fcntl
 import os
 import time
 from collections.abc import Callable, Iterator
@@ -9,13 +8,13 @@ from pathlib import Path
 
 import sqlcipher3
 
+from loomtui.settings.waiting import SPEAK_AFTER
 from loomtui.store import file
 from loomtui.store.db import Db
 
 WAITING = "Waiting for another process that is writing to the store…"
 
 _PAUSE = 0.005
-_SPEAK_AFTER = 2.0
 _TURNSTILE_SECONDS = 1.0  # Whoever holds it may be suspended, so it is only a courtesy.
 
 
@@ -33,7 +32,7 @@ def begin_writing(db: Db, path: Path, give_up: Callable[[], bool], on_wait: Call
                     waited = time.monotonic() - began
                     if "is locked" not in str(error) or waited > file.BUSY_SECONDS or give_up():
                         raise
-                if waited > _SPEAK_AFTER and not spoken:
+                if waited > SPEAK_AFTER and not spoken:
                     spoken = True
                     on_wait()
                 time.sleep(_PAUSE * 10 if spoken else _PAUSE)
@@ -49,17 +48,9 @@ def _turnstile(path: Path, give_up: Callable[[], bool]) -> Iterator[None]:
         lock = os.open(path, os.O_RDONLY | os.O_CREAT, 0o600)
     try:
         deadline = time.monotonic() + _TURNSTILE_SECONDS
-        while lock is not None and not _try_to_lock(lock) and time.monotonic() < deadline and not give_up():
+        while lock is not None and not file.try_to_lock(lock) and time.monotonic() < deadline and not give_up():
             time.sleep(_PAUSE)
         yield
     finally:
         if lock is not None:
             os.close(lock)
-
-
-def _try_to_lock(descriptor: int) -> bool:
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True

@@ -87,3 +87,9 @@ def test_setting_up_twice_changes_nothing(target, settings, user, monkeypatch):
     first, second = install(TARGETS[target](settings.paths)), install(TARGETS[target](settings.paths))
     assert first.written
     assert (second.written, second.by_hand, second.unchanged) == ([], {}, first.written)
+
+
+async def test_codex_is_told_to_pass_on_what_finds_the_store_and_the_keyring(cli, home, user):
+    await cli("setup", "codex", env=user)
+    server = json.loads((home / "plugins" / __version__ / "loomtui/.mcp.json").read_text())["mcpServers"]["loomtui"]
+    assert {"DBUS_SESSION_BUS_ADDRESS", "XDG_DATA_HOME", "XDG_CONFIG_HOME", "LOOMTUI_HOME"} <= set(server["env_vars"])

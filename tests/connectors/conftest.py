@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from loomtui.store import records
-from tests.support.mail_servers import PASSWORD, Dovecot, SmtpServer
+from tests.support.mail_servers import PASSWORD, Dovecot, ScriptedImap, SmtpServer
 from tests.support.programs import program
 from tests.support.web_servers import Site
 
@@ -46,6 +46,13 @@ async def work(loom, account):
     """That account as the connector `work`. Gives its login name."""
     await loom.connectors.add("work", account, PASSWORD)
     return account["user"]
+
+
+@pytest.fixture
+def scripted_imap():
+    server = ScriptedImap()
+    yield server
+    server.stop()
 
 
 @pytest.fixture

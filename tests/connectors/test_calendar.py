@@ -163,3 +163,14 @@ async def test_an_invitation_by_mail_and_in_the_calendar_is_one_card(loom, dav, 
     assert "PARTSTAT=ACCEPTED" in dav.get("a.ics").text
     await loom.loop.tick()
     assert await loom.cards.list() == []
+
+
+async def test_outlook_serves_its_published_calendar_only_to_a_browser(loom, site, sync):
+    def outlook(request, sent):
+        if "Mozilla/5.0 (" in request.headers["User-Agent"] and "Chrome/" in request.headers["User-Agent"]:
+            return 200, {}, calendar(event(*INVITATION))
+        return 302, {"Location": "/owa/auth/errorfe.aspx?httpCode=500"}, ""
+
+    site.answer = outlook
+    await loom.connectors.add("cal", {"kind": "calendar"}, f"{site.url}/owa/calendar/a@example.com/b/calendar.ics")
+    assert (await sync()).added == 1

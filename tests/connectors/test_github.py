@@ -107,3 +107,15 @@ async def test_requests_become_cards_that_close_when_they_are_met(loom, github):
     github.lists["review"].clear()
     await loom.loop.tick()
     assert await loom.cards.list() == []
+
+
+async def test_an_old_mention_makes_no_request_but_an_old_review_does(github, sync, stored):
+    long_ago = dict.fromkeys(("created_at", "updated_at"), "2023-05-01T09:00:00Z")
+    github.issue("review", 1, "Old review").update(long_ago)
+    github.issue("mentioned", 2, "Old and quiet", "@sam ping").update(long_ago)
+    github.issue("mentioned", 3, "Old but busy", "@sam ping").update(long_ago)
+    github.comment(3, "bo", "Still broken")
+    github.issue("mentioned", 4, "New", "@sam ping")
+    await sync()
+    assert waiting(await stored()) == ["acme/app#1: Old review", "acme/app#4: New"]
+    assert not any("/issues/2/" in path for _, path, _ in github.log)

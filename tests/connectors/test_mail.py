@@ -1,4 +1,5 @@
 import mailbox
+from datetime import timedelta
 
 import pytest
 
@@ -190,3 +191,43 @@ def test_a_bare_host_name_gets_an_encrypted_port():
     assert Server.at("example.com", "imap") == Server("example.com", 993, "imaps")
     assert Server.at("example.com", "smtp") == Server("example.com", 587, "smtp")
     assert Server.at("example.com:465", "smtp").tls
+
+
+async def test_mail_that_is_archived_between_polls_is_seen_once(loom, dovecot, work, sync, stored):
+    dovecot.deliver(work, mail("Seen in the inbox", "m1"))
+    await sync()
+    dovecot.deliver(work, mail("Archived at once", "m2"))
+    with dovecot.session(work) as imap:
+        imap.create("Archive")
+        imap.select()
+        imap.uid("MOVE", "1:*", "Archive")
+    assert (await sync()).added == 1
+    assert [one.text for one in await stored()] == ["Seen in the inbox", "Archived at once"]
+
+
+async def test_gmails_archive_is_all_mail_without_its_drafts(loom, scripted_imap, sync):
+    scripted_imap.capabilities += " X-GM-EXT-1"
+    await loom.connectors.add("work", scripted_imap.table, PASSWORD)
+    await sync()
+    opened, searched = [line for line in scripted_imap.heard if "EXAMINE" in line or "SEARCH" in line][-2:]
+    assert "[Gmail]/All Mail" in opened and "X-GM-RAW -in:drafts" in searched
+
+
+async def test_a_server_that_keeps_saying_still_here_runs_into_the_timeout(loom, scripted_imap):
+    await loom.connectors.add("work", scripted_imap.table | {"timeout": 1}, PASSWORD)
+    scripted_imap.stalls_at = "EXAMINE"
+    assert "The IMAP server" in (await loom.connectors.sync())[0].error
+    with pytest.raises(LoomError, match="The IMAP server"):
+        await loom.connectors.test("work")
+
+
+async def test_a_failure_under_a_wrong_clock_does_not_stop_polling_for_months(loom, scripted_imap):
+    await loom.connectors.add("work", scripted_imap.table | {"timeout": 1}, PASSWORD)
+    loom.settings.clock.set(NOW + timedelta(days=200))
+    await loom.connectors.sync()
+    scripted_imap.stalls_at = "EXAMINE"
+    await loom.connectors.sync()
+    scripted_imap.stalls_at = None
+    loom.settings.clock.set(NOW)
+    assert [result.error for result in await loom.connectors.sync(due_only=True)] == [None]
+    assert "SINCE 02-Dec-2025" in [line for line in scripted_imap.heard if "SEARCH" in line][-1]

@@ -101,3 +101,14 @@ async def test_the_client_passes_secrets_hides_them_and_outlives_a_crash(loom, t
 async def test_a_server_that_cannot_start_says_why(loom, command, cause):
     with pytest.raises(LoomError, match=cause):
         await McpClient(McpServerConfig(command=command), loom.secrets).tools()
+
+
+@pytest.mark.parametrize(
+    ("changes", "advice"), [({"next_page": ""}, 'next_page = "next"'), ({"arguments": {}}, "has no {page}")]
+)
+async def test_pages_that_the_settings_cannot_reach_are_reported_and_not_passed_over(loom, tickets, changes, advice):
+    assert advice in await loom.connectors.add("tracker", tickets[1] | changes)
+    connector = loom.connectors._build("tracker")
+    (batch,) = [batch async for batch in connector.poll({"since": 1_700_000_000})]
+    await connector.close()
+    assert (len(batch.entries), batch.cursor["since"]) == (2, 1_700_000_000)

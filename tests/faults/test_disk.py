@@ -217,3 +217,29 @@ def test_the_app_names_a_damaged_store(launcher, new_terminal, open_app, home, u
     terminal = new_terminal()
     assert launcher.start(terminal=terminal.name).wait().status == 1
     assert b"damaged" in terminal.received
+
+
+def assert_can_be_copied_out(run, tmp_path, env=None):
+    for copy in (("backup", "out.db"), ("export", "out.jsonl"), ("export", "--markdown", "out")):
+        run(*copy[:-1], tmp_path / copy[-1], env=env)
+        assert (tmp_path / copy[-1]).exists()
+    assert "cannot be written" in run("export", env=env).err
+
+
+def test_a_home_on_a_full_disk_can_be_copied_elsewhere(run, small_disk, tmp_path, used):
+    disk = small_disk()
+    disk.fill(leave=8 * PAGE)  # SQLite needs this much to open it at all.
+    assert_can_be_copied_out(run, tmp_path, disk.env)
+
+
+def test_a_read_only_store_can_be_copied_elsewhere(run, home, tmp_path, used):
+    (home / "loom.db").chmod(0o400)
+    assert_can_be_copied_out(run, tmp_path)
+
+
+def test_a_read_only_home_can_be_copied_elsewhere(run, home, tmp_path, used):
+    home.chmod(0o500)
+    try:
+        assert_can_be_copied_out(run, tmp_path)
+    finally:
+        home.chmod(0o700)

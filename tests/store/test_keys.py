@@ -101,6 +101,7 @@ async def test_the_key_and_api_keys_go_in_a_keyring_that_answers(usual, home, de
 @pytest.mark.parametrize("backend", [null.Keyring, fail.Keyring, None])
 async def test_a_keyring_that_drops_fails_or_hangs_means_a_key_file(usual, desktop, backend, monkeypatch):
     monkeypatch.setattr(patience, "_PATIENCE", 0.05)
+    monkeypatch.setattr(patience, "_DIALOG_PATIENCE", 0.05)
     keyring.set_keyring(backend()) if backend else desktop.unlocked.clear()
 
     assert (await seed(usual)).place is Place.FILE
@@ -112,6 +113,7 @@ async def test_a_keyring_that_drops_fails_or_hangs_means_a_key_file(usual, deskt
 async def test_the_recovery_key_is_a_way_past_a_locked_keyring(usual, desktop, monkeypatch):
     recovery = recovery_key((await seed(usual)).secret)
     monkeypatch.setattr(patience, "_PATIENCE", 0.05)
+    monkeypatch.setattr(patience, "_DIALOG_PATIENCE", 0.05)
     desktop.unlocked.clear()
     with pytest.raises(KeyProblem, match="key recover"):
         await reopened(usual)
@@ -159,3 +161,14 @@ async def test_a_key_change_is_refused_while_the_store_is_open_or_would_expose_a
             Custody(settings, None, str).rotate()
     with pytest.raises(Refused, match="SOME_API_KEY"):
         Custody(settings, None, str).turn_off()
+
+
+async def test_at_a_desktop_the_keyring_may_take_its_time_over_a_dialog(usual, desktop, monkeypatch, capsys):
+    await seed(usual)
+    monkeypatch.setenv("DISPLAY", ":0")
+    monkeypatch.setattr(patience, "_PATIENCE", 0.01)
+    monkeypatch.setattr(patience, "SPEAK_AFTER", 0.01)
+    desktop.unlocked.clear()
+    threading.Timer(0.5, desktop.unlocked.set).start()
+    assert (await reopened(usual)).place is Place.KEYRING
+    assert "Waiting for the system keyring" in capsys.readouterr().err

@@ -7,9 +7,11 @@ import os
 import pwd
 import shutil
 import socket
+import socketserver
 import ssl
 import subprocess
 import tempfile
+import threading
 import time
 from base64 import b64decode
 from contextlib import contextmanager
@@ -158,6 +160,48 @@ class Dovecot:
                 return []
             parts = imap.fetch("1:*", "(BODY.PEEK[])")[1]
         return [message_from_bytes(part[1], policy=policy.default) for part in parts if isinstance(part, tuple)]
+
+
+class ScriptedImap:
+    """An empty account, for what Dovecot cannot be made to do: look like Gmail, or stall while it says "still here"."""
+
+    def __init__(self):
+        self.capabilities = "IMAP4rev1"
+        self.stalls_at = None  # a command
+        self.heard = []
+        answer = self._answer
+
+        class Handler(socketserver.StreamRequestHandler):
+            def handle(self):
+                self.wfile.write(b"* OK Ready\r\n")
+                for line in self.rfile:
+                    for said in answer(line.decode().strip()):
+                        self.wfile.write(f"{said}\r\n".encode())
+
+        self._server = socketserver.ThreadingTCPServer(("127.0.0.1", 0), Handler)
+        self._server.daemon_threads = True
+        self._server.handle_error = lambda *_: None  # Clients hang up on purpose.
+        self.table = {"kind": "mail", "imap": f"imap+plain://127.0.0.1:{self._server.server_address[1]}"}
+        threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
+
+    def stop(self):
+        self._server.shutdown()
+        self._server.server_close()
+
+    def _answer(self, line):
+        self.heard.append(line)
+        tag, command = line.replace(" UID ", " ", 1).split()[:2]
+        while command == self.stalls_at:
+            yield "* OK Still here"
+            time.sleep(0.1)
+        yield from {
+            "CAPABILITY": [f"* CAPABILITY {self.capabilities}"],
+            "LIST": ['* LIST () "/" INBOX', r'* LIST (\Sent) "/" Sent', r'* LIST (\All) "/" "[Gmail]/All Mail"'],
+            "EXAMINE": ["* 0 EXISTS", "* OK [UIDVALIDITY 1] Valid"],
+            "SEARCH": ["* SEARCH"],
+            "LOGOUT": ["* BYE"],
+        }.get(command, ())
+        yield f"{tag} OK Done"
 
 
 class SmtpServer:

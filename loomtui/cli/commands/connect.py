@@ -4,7 +4,7 @@ import click
 
 from loomtui.cli.frame import terminal_prompt, with_loom, with_output
 from loomtui.cli.output import Output, table
-from loomtui.connectors import kinds
+from loomtui.connectors import kinds, providers
 from loomtui.connectors.fields import fields_of, table_from
 from loomtui.connectors.hub import LADDER, ConnectorStatus
 from loomtui.domain.actions import Level
@@ -56,6 +56,7 @@ async def add(loom: Loom, out: Output, kind: str, name: str, settings: tuple[str
     `loomtui connect kinds KIND` lists them.
 
     \b
+    loomtui connect add mail home user=sam@gmail.com
     loomtui connect add calendar home url=https://dav.example.com/ user=sam
     loomtui connect add github code token_command="gh auth token"
     pass show mail | loomtui connect add mail work imap=imap.example.com
@@ -65,11 +66,14 @@ async def add(loom: Loom, out: Output, kind: str, name: str, settings: tuple[str
     prompt = terminal_prompt()
     try:
         typed = {key: value for key, _, value in (setting.partition("=") for setting in settings)}
-        written = table_from(kind, typed or (_asked(kind) if prompt else {})) | {"trust": trust}
+        typed = typed or (_asked(kind) if prompt else {})
+        written = table_from(kind, typed, loom.settings.config.me.addresses) | {"trust": trust}
     except BadInput as error:
         raise click.UsageError(str(error)) from None
     secret = None
     if loom.connectors.needs_secret(name, written):
+        if prompt and (advice := providers.advice_for(written)):
+            out.note(advice)
         label = kinds.load(kind).secret_label or "Secret"
         secret = prompt(label) if prompt else sys.stdin.readline().rstrip("\r\n")
     try:

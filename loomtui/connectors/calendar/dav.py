@@ -15,6 +15,7 @@ from loomtui.clients.failures import explain
 from loomtui.clients.tls import require_tls
 from loomtui.connectors.calendar.options import CalendarOptions
 from loomtui.connectors.protocol import Unanswered
+from loomtui.connectors.providers import login_advice
 from loomtui.domain.errors import LoomError
 
 logging.getLogger("caldav").propagate = False  # It logs whole events when it mends them.
@@ -78,7 +79,8 @@ def account(options: CalendarOptions, secret: str) -> Iterator[Account]:
         with client:
             yield Account(client, options.calendars)
     except AuthorizationError as error:
-        raise LoomError(f"The CalDAV server {host} refused the login or the request: {error.reason}.") from None
+        refused = f"The CalDAV server {host} refused the login or the request: {error.reason}."
+        raise LoomError(f"{refused} {login_advice(options.url)}".strip()) from None
     except (DAVError, OSError) as error:
         raise LoomError(f"The CalDAV server {host} failed: {explain(error)}.") from None
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import AsyncIterator
+from datetime import datetime, timedelta
 from typing import Annotated, Any
 
 from loomtui.connectors.github.api import Api
@@ -23,6 +24,7 @@ _MOST_PAGES = 10
 class GitHubOptions(Options, frozen=True, kw_only=True):
     repos: Annotated[tuple[str, ...], ask("Only these repositories or owners; by default all", "acme/app, acme")] = ()
     token_command: Annotated[str, ask("Prints the token, in place of a stored one", "gh auth token")] = ""
+    days: Annotated[int, note("How old a mention may be on the first sync", ge=0, le=18_000)] = 30
     url: Annotated[str, note("The API's address, for GitHub Enterprise")] = "https://api.github.com"
     ca_file: Annotated[str, note("A private certificate authority, as a PEM file")] = ""
 
@@ -50,6 +52,9 @@ class GitHubConnector(Connector[GitHubOptions]):
         """The cursor holds each page's tag and issues, and for each issue its last change and its records' ids."""
         api = await self._api()
         login = cursor.get("login") or (await api.call("GET", "/user"))["login"]
+        now = self.settings.clock.now()
+        since = cursor.get("since") or int((now - timedelta(days=self.options.days)).timestamp())
+        fixed, oldest = {"login": login, "since": since}, datetime.fromtimestamp(since, now.tzinfo)
         old_pages, issues = cursor.get("pages", {}), dict(cursor.get("issues", {}))
         pages: dict[str, Any] = {}
         for listing, first in _LISTS.items():
@@ -58,21 +63,22 @@ class GitHubConnector(Connector[GitHubOptions]):
                 if not path:
                     break
                 items, etag, following = await api.page(path, old_pages.get(path, {}).get("etag"))
-                listed = {f"{listing}:{issue.name}": issue for issue in self._wanted(items or [])}
+                wanted = self._wanted(items or [])
+                if listing == "mentioned":  # An old request for review still waits, but an old mention does not.
+                    wanted = [issue for issue in wanted if issue.updated >= oldest]
+                listed = {f"{listing}:{issue.name}": issue for issue in wanted}
                 pages[path] = old_pages[path] if items is None else {"etag": etag, "next": following, "keys": [*listed]}
                 path = pages[path]["next"]
                 for key, issue in listed.items():
                     changed, ids = issues.get(key, (None, []))
                     if changed != issue.data["updated_at"]:
-                        entries = await self._entries(api, listing, issue, login)
+                        entries = await self._entries(api, listing, issue, login, oldest)
                         issues[key] = [issue.data["updated_at"], [entry.source_id for entry in entries]]
                         deleted = [id for id in ids if id not in issues[key][1]]
-                        yield Batch(
-                            entries, {"login": login, "pages": old_pages, "issues": dict(issues)}, ended=deleted
-                        )
+                        yield Batch(entries, fixed | {"pages": old_pages, "issues": dict(issues)}, ended=deleted)
         still = {key for page in pages.values() for key in page["keys"]}
         ended = [id for key in issues.keys() - still for id in issues.pop(key)[1]]
-        yield Batch((), {"login": login, "pages": pages, "issues": issues}, ended=ended)
+        yield Batch((), fixed | {"pages": pages, "issues": issues}, ended=ended)
 
     async def act(self, action: Action, key: str) -> Receipt:
         if not (body := str(action.payload.get("body") or "").strip()):
@@ -99,11 +105,11 @@ class GitHubConnector(Connector[GitHubOptions]):
         issues = (Issue(item, self.name) for item in items)
         return [one for one in issues if not repos or repos & {one.repo.lower(), one.repo.lower().partition("/")[0]}]
 
-    async def _entries(self, api: Api, listing: str, issue: Issue, login: str) -> list[Entry]:
+    async def _entries(self, api: Api, listing: str, issue: Issue, login: str, oldest: datetime) -> list[Entry]:
         if listing != "mentioned":
             return [issue.review() if listing == "review" else issue.assignment()]
         path = f"/repos/{issue.repo}/issues/{issue.data['number']}/comments?per_page=100"
-        return issue.mentions([comment async for comment in api.everything(path)], login)
+        return issue.mentions([comment async for comment in api.everything(path)], login, oldest)
 
 
 def _comments(action: Action) -> str:

@@ -26,6 +26,10 @@ class Issue:
     def name(self) -> str:
         return f"{self.repo}#{self.data['number']}"
 
+    @property
+    def updated(self) -> datetime:
+        return datetime.fromisoformat(self.data["updated_at"])
+
     def review(self) -> Entry:
         return self._entry(f"review:{self.name}", self.data, Request("review", "your review was requested"))
 
@@ -34,8 +38,11 @@ class Issue:
         request = Request("task", "it was assigned to you", due=datetime.fromisoformat(due) if due else None)
         return self._entry(f"assigned:{self.name}", self.data, request)
 
-    def mentions(self, comments: list[dict[str, Any]], login: str) -> list[Entry]:
-        """Each post that names the user, and the user's own. A mention waits until they have written after it."""
+    def mentions(self, comments: list[dict[str, Any]], login: str, oldest: datetime) -> list[Entry]:
+        """Each post that names the user, and the user's own.
+
+        A mention waits until they have written after it, unless it is from before `oldest`.
+        """
         named = re.compile(rf"(?<![\w`])@{re.escape(login)}(?![\w/-])", re.IGNORECASE)
         posts = [self.data, *comments]
         answered = max((at for at, post in enumerate(posts) if author_of(post) == login), default=-1)
@@ -47,7 +54,8 @@ class Issue:
             if author_of(post) == login:
                 entries.append(self._entry(id, post, None))
             elif named.search(post.get("body") or ""):
-                request = Request("reply", f"{author_of(post)} mentioned you", open=at > answered, action=action)
+                waits = at > answered and datetime.fromisoformat(post["created_at"]) >= oldest
+                request = Request("reply", f"{author_of(post)} mentioned you", open=waits, action=action)
                 entries.append(self._entry(id, post, request))
         return entries
 

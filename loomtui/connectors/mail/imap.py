@@ -1,6 +1,8 @@
 """Mail on an IMAP server. Folders are opened read-only and fetched with PEEK, so nothing is marked as read."""
 
+import re
 import ssl
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, date, datetime, timedelta
@@ -15,12 +17,16 @@ from loomtui.clients.tls import require_loopback
 from loomtui.connectors.mail.mailbox import BATCH, Fetched, Role
 from loomtui.connectors.mail.options import Login, MailOptions, Server
 from loomtui.connectors.protocol import Cursor
+from loomtui.connectors.providers import login_advice
 from loomtui.domain.errors import LoomError
 from loomtui.domain.text import count
 from loomtui.ingest import limits
 from loomtui.ingest.mail.folders import is_sent_folder
 
 _BATCH_BYTES = 8 * limits.MB
+_GMAIL = "X-GM-EXT-1"
+_ARCHIVE_NAMES = ("archive", "archives", "inbox.archive", "inbox/archive")  # Exchange flags none.
+_CHATTER = re.compile(rb"\* (?:OK|NO|BAD|\d+ (?:EXISTS|RECENT))\b", re.IGNORECASE)  # lines that answer no request
 _FLAGS = {"sent": [rb"\Seen"], "drafts": [rb"\Seen", rb"\Draft"]}
 
 
@@ -47,7 +53,10 @@ class Imap:
                 known, last = places.get(folder, (None, 0))
                 # The server has numbered the folder anew. It is read again, and memory keeps each mail once.
                 last = last if known == validity else 0
-                found = client.search(["UID", f"{last + 1}:*", "SINCE", date.fromisoformat(since), "UNDELETED"])
+                wanted = ["UID", f"{last + 1}:*", "SINCE", date.fromisoformat(since), "UNDELETED", "UNDRAFT"]
+                if client.has_capability(_GMAIL):  # Its All Mail holds drafts too, and does not always flag them.
+                    wanted += ["X-GM-RAW", "-in:drafts"]
+                found = client.search(wanted)
                 # "n:*" includes the newest message even when that is below n.
                 for facts in _batches(client, sorted(uid for uid in found if uid > last)):
                     places[folder] = [validity, max(facts)]
@@ -70,7 +79,11 @@ class Imap:
     def _folders(self, client: IMAPClient) -> dict[str, bool]:
         """The folders to read, and whether each is the sent folder."""
         sent = self._special(client, "sent")
-        return ({sent: True} if sent else {}) | {name: False for name in self._options.folders if name != sent}
+        received = list(self._options.folders)
+        # Someone who names other folders and not the inbox wants only those.
+        if self._options.archive and "INBOX" in map(str.upper, received) and (archive := _archive(client)):
+            received.append(archive)
+        return ({sent: True} if sent else {}) | {name: False for name in received if name != sent}
 
     def _special(self, client: IMAPClient, role: Role) -> str | None:
         if named := self._options.sent_folder if role == "sent" else self._options.drafts_folder:
@@ -90,6 +103,7 @@ class Imap:
                 server.host, server.port, ssl=server.tls, ssl_context=self._tls, timeout=self._options.timeout
             )
             client.normalise_times = False
+            _ignore_keep_alives(client, self._options.timeout)
             if not (server.tls or server.plain):
                 client.starttls(self._tls)
             if login.is_token:
@@ -103,13 +117,47 @@ class Imap:
                 client.logout()
         except LoginError as error:
             said = str(error).removeprefix("b'").rstrip("'.")
-            raise LoomError(f"The IMAP server {server} refused the login of {login.user}: {said}.") from None
+            advice = "" if login.is_token else login_advice(server.host)
+            refused = f"The IMAP server {server} refused the login of {login.user}: {said}. {advice}"
+            raise LoomError(refused.strip()) from None
         except (IMAPClientError, OSError) as error:
             raise LoomError(f"The IMAP server {server} failed: {explain(error)}.") from None
         finally:
             if client:
                 with suppress(OSError, ValueError):
                     client.shutdown()
+
+
+def _ignore_keep_alives(client: IMAPClient, seconds: float) -> None:
+    """Make the timeout hold for a server that sends "* OK Still here" for ever, which resets the socket's own."""
+    connection = client._imap  # imaplib has no hook for a line that it passes over.
+    send, read_line = connection.send, connection.readline
+    last_progress = time.monotonic()
+
+    def timed_send(data: bytes) -> None:
+        nonlocal last_progress
+        send(data)
+        last_progress = time.monotonic()
+
+    def timed_read_line() -> bytes:
+        nonlocal last_progress
+        line: bytes = read_line()
+        if not _CHATTER.match(line):
+            last_progress = time.monotonic()
+        elif time.monotonic() - last_progress > seconds:
+            raise TimeoutError("timed out")
+        return line
+
+    connection.send, connection.readline = timed_send, timed_read_line
+
+
+def _archive(client: IMAPClient) -> str | None:
+    """Gmail's archive is All Mail. Elsewhere a folder of everything may hold spam and trash, so it is not taken."""
+    flag = rb"\All" if client.has_capability(_GMAIL) else rb"\Archive"
+    folders = [(flags, str(name)) for flags, _, name in client.list_folders() if rb"\Noselect" not in flags]
+    flagged = [name for flags, name in folders if flag in flags]
+    named = [name for _, name in folders if name.lower() in _ARCHIVE_NAMES]
+    return next(iter(flagged or named), None)
 
 
 def _open(client: IMAPClient, folder: str) -> Any:

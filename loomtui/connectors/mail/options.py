@@ -39,7 +39,9 @@ class Server:
 
 
 class MailOptions(Options, frozen=True, kw_only=True):
-    imap: Annotated[str, ask("IMAP server", "imap.example.com")] = ""
+    imap: Annotated[str, ask("IMAP server; none for Gmail, iCloud, Fastmail, Yahoo or Outlook", "imap.example.com")] = (
+        ""
+    )
     smtp: Annotated[str, ask("SMTP server, if it is to send", "smtp.example.com")] = ""
     user: Annotated[str, ask("Login name; by default your first address", "sam@example.com")] = ""
     maildir: Annotated[str, note("A Maildir to read in place of IMAP")] = ""
@@ -47,6 +49,7 @@ class MailOptions(Options, frozen=True, kw_only=True):
     password_command: Annotated[str, note("Prints the password")] = ""
     token_command: Annotated[str, note("Prints an OAuth2 access token, for XOAUTH2")] = ""
     folders: Annotated[tuple[str, ...], note("Folders to read, besides sent mail")] = ("INBOX",)
+    archive: Annotated[bool, note("Also read the archive, for mail that left the inbox between polls")] = True
     sent_folder: Annotated[str, note("Only if it is not found by itself")] = ""
     drafts_folder: Annotated[str, note("Only if it is not found by itself")] = ""
     save_sent: Annotated[bool, note("Put a copy of sent mail in the sent folder")] = True

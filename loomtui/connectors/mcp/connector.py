@@ -1,6 +1,7 @@
 """Polls one tool of an MCP server for records, and calls the tools that the user lists as actions."""
 
 import json
+import re
 from collections.abc import AsyncIterator
 from datetime import timedelta
 from functools import cached_property
@@ -19,6 +20,7 @@ from loomtui.ingest.problems import Problem, Unreadable
 
 _MOST_PAGES = 200
 _OVERLAP = timedelta(minutes=5)  # for a server whose clock differs; an item that comes twice is stored once
+_NEXT_PAGE = re.compile(r"next_?(?:page)?_?(?:token|cursor|offset)?", re.IGNORECASE)
 _BODY = "{body}"
 
 
@@ -36,7 +38,8 @@ class McpConnector(Connector[McpOptions]):
         if batch.problems and not batch.entries:
             raise LoomError(f"{batch.problems[0].path} {batch.problems[0].reason}.")
         first = f" The first reads: {one_line(batch.entries[0].text, 80)}" if batch.entries else ""
-        return f"{self.options.tool} gave {count(len(batch.entries), 'item')}.{first}"
+        problem = f" {batch.problems[0].path} {batch.problems[0].reason}." if batch.problems else ""
+        return f"{self.options.tool} gave {count(len(batch.entries), 'item')}.{problem}{first}"
 
     async def poll(self, cursor: Cursor) -> AsyncIterator[Batch]:
         try:
@@ -60,6 +63,10 @@ class McpConnector(Connector[McpOptions]):
             batch = Batch.of((self._entry(item, number) for number, item in enumerate(self._items(result), 1)), {})
             listed |= {entry.source_id for entry in batch.entries if entry.request and entry.request.open}
             following = templates.pick(result, options.next_page) if options.next_page else None
+            if unread := self._unread_pages(result, following):
+                # Moving on would lose those pages for good.
+                yield Batch(batch.entries, {"since": since, "waiting": [*waiting | listed]}, [unread, *batch.problems])
+                return
             if following and following != page:
                 page = following
                 place = {"since": since, "started": started, "page": page, "listed": [*listed], "waiting": [*waiting]}
@@ -69,6 +76,15 @@ class McpConnector(Connector[McpOptions]):
             ended = [] if "{since" in str(options.arguments) else list(waiting - listed)
             yield Batch(batch.entries, {"since": started, "waiting": [*listed]}, batch.problems, ended)
             return
+
+    def _unread_pages(self, result: Any, following: object) -> Problem | None:
+        """Whether the result says that it has more, though the settings do not say how to ask for it."""
+        options = self.options
+        if following and "{page}" not in str(options.arguments):
+            return Problem(options.tool, "has more pages, but `arguments` has no {page} to ask for them")
+        if not options.next_page and (path := _next_page_marker(result)):
+            return Problem(options.tool, f'has more pages: set next_page = "{path}", and put {{page}} in `arguments`')
+        return None
 
     async def act(self, action: Action, key: str) -> Receipt:
         tool, body = str(action.payload.get("tool")), action.payload.get("body")
@@ -150,6 +166,16 @@ class McpConnector(Connector[McpOptions]):
             action = Action("connector.tool", f"{self.name}/{signal.tool}", payload | draft, self.name)
         due = dates.maybe(templates.text(signal.due, item))
         return Request(signal.type, one_line(templates.text(signal.why, item)), waits, due, action)
+
+
+def _next_page_marker(result: Any) -> str | None:
+    """The path to a field such as `nextPageToken` that is filled in, outside the items."""
+    for key, value in result.items() if isinstance(result, dict) else ():
+        if value and _NEXT_PAGE.fullmatch(key) and isinstance(value, str | int):
+            return str(key)
+        if inner := _next_page_marker(value):
+            return f"{key}.{inner}"
+    return None
 
 
 def _with_body(value: Any, body: object) -> Any:

@@ -1,12 +1,14 @@
 """Asks for a new connector's settings. It closes only once the connection has worked and is saved."""
 
+from typing import Any
+
 from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal, VerticalScroll
 from textual.widgets import Input, Label, Static
 
-from loomtui.connectors import kinds
+from loomtui.connectors import kinds, providers
 from loomtui.connectors.fields import Field, fields_of, table_from
 from loomtui.domain.errors import LoomError
 from loomtui.loom import Loom
@@ -64,7 +66,19 @@ class ConnectorForm(Dialog[tuple[str, str]]):
         yield Static(id="help")
 
     def on_descendant_focus(self, event: events.DescendantFocus) -> None:
-        self.query_one("#help", Static).update(shown(self._help.get(event.widget.name or "", ""), "dim"))
+        name = event.widget.name or ""
+        advice = self._provider_advice() if name == "-secret" else ""
+        self.query_one("#help", Static).update(shown(advice) if advice else shown(self._help.get(name, ""), "dim"))
+
+    def _provider_advice(self) -> str:
+        try:
+            return providers.advice_for(self._table())
+        except LoomError as error:
+            return str(error)
+
+    def _table(self) -> dict[str, Any]:
+        typed = {box.name: box.value for box in self.query(Input) if box.name and not box.name.startswith("-")}
+        return table_from(self._kind, typed, self._loom.settings.config.me.addresses)
 
     def action_everything(self) -> None:
         self.toggle_class("everything")
@@ -80,11 +94,11 @@ class ConnectorForm(Dialog[tuple[str, str]]):
 
     async def _save(self) -> None:
         typed = {box.name or "": box.value for box in self.query(Input)}
-        name, secret = typed.pop("-name").strip(), typed.pop("-secret", None)
+        name, secret = typed["-name"].strip(), typed.get("-secret")
         self.query_one("#problem").display = False
         self.query_one("#help", Static).update(line("Testing the connection…", "$accent"))
         try:
-            found = await self._loom.connectors.add(name, table_from(self._kind, typed), secret, channel="app")
+            found = await self._loom.connectors.add(name, self._table(), secret, channel="app")
         except LoomError as error:
             self.query_one("#help", Static).update(line("Nothing was saved."))
             self.complain(str(error))
