@@ -3,16 +3,19 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import partial
 
 from loomtui.domain.claims import Claim
 from loomtui.domain.ids import IdKind
 from loomtui.domain.records import Record
 from loomtui.domain.text import count
-from loomtui.memory import rulings, standing
+from loomtui.memory import forgotten_words, mail_copies, rulings, standing
 from loomtui.settings.settings import Settings
 from loomtui.store import audit, backups, claims, draft_erasure, entities, erasure, records, sources
 from loomtui.store.db import Db
 from loomtui.store.store import Store
+
+_MOST_NAMED = 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,11 +33,23 @@ class Erasure:
     cards: list[str] = field(default_factory=list)  # waiting cards that go with it
     drafts_changed: list[str] = field(default_factory=list)  # cards whose draft quoted it
     drafts_alike: list[str] = field(default_factory=list)  # cards that share a few words with it, and stay
+    attachments: list[str] = field(default_factory=list)  # of `records`: what a mail attached, forwarded or quoted
+    forwards: list[str] = field(default_factory=list)  # of `records`: its copies inside other mails
+    quoted_by: list[str] = field(default_factory=list)  # mails that stay, and lose their quotation of it
+    words_stay_in: list[str] = field(default_factory=list)  # records that stay, with some of its words among their own
 
     def __str__(self) -> str:
         nouns = ((self.sources, "source"), (self.records, "record"), (self.claims, "claim"))
         what = ", ".join(count(len(ids), noun) for ids, noun in nouns if ids)
         lines = [f"Erased {what}." if self.erased else f"This erases {what}, and whatever quotes them."]
+        if self.attachments:
+            lines.append(f"That includes what came inside the mail, such as attachments: {_some(self.attachments)}.")
+        if self.forwards:
+            lines.append(f"It includes the copies that other mails forward or quote: {_some(self.forwards)}.")
+        if self.quoted_by:
+            lines.append(f"These mails stay, without the older mail below their own text: {_some(self.quoted_by)}.")
+        if self.words_stay_in:
+            lines.append(f"Some of its words stay in these, unless you forget them too: {_some(self.words_stay_in)}.")
         if self.still_in:
             lines.append(f"It was drawn from {', '.join(self.still_in)}, which stays unless you forget that too.")
         if self.cards:
@@ -48,6 +63,11 @@ class Erasure:
         if self.erased and not self.log_emptied:
             lines.append("Another process is reading the store. Remains in its log go when that process closes.")
         return "\n".join(lines)
+
+
+def _some(ids: list[str]) -> str:
+    more = f" and {len(ids) - _MOST_NAMED:,} more (see --json)" if len(ids) > _MOST_NAMED else ""
+    return ", ".join(ids[:_MOST_NAMED]) + more
 
 
 class Eraser:
@@ -83,6 +103,9 @@ def _plan(db: Db, target: str) -> tuple[Erasure, erasure.Traces, draft_erasure.D
         record = records.get(db, target)
         gone = {target, *records.versions(db, sources.ensure(db, record.source), record, retired=True)}
 
+    mail = mail_copies.find(db, gone, partial(_in_chunks, db))
+    gone |= mail.parts | mail.copies
+
     traces, learned = erasure.Traces(db), []
     for record in _in_chunks(db, gone):
         traces.add(record.id, record.text, record.title)
@@ -98,6 +121,13 @@ def _plan(db: Db, target: str) -> tuple[Erasure, erasure.Traces, draft_erasure.D
             traces.add(claim.id, claim.text)
     gone.update(records.summaries_of(db, gone | drawn_from))
     plan = Erasure(whole, sorted(gone), sorted(doomed), sorted(drawn_from), min(learned, default=None))
+    plan = replace(
+        plan,
+        attachments=sorted(mail.parts),
+        forwards=sorted(mail.copies),
+        quoted_by=sorted(mail.quoting),
+        words_stay_in=sorted(mail.holding - gone),
+    )
     drafts = draft_erasure.plan(db, traces)
     return replace(plan, cards=drafts.erased, drafts_changed=drafts.changed, drafts_alike=drafts.alike), traces, drafts
 
@@ -119,7 +149,10 @@ def _erase(db: Db, target: str) -> Erasure:
     doomed = claims.many(db, plan.claims).values()
     for claim in doomed:
         _release(db, claim)
-    threads = {record.thread for record in _in_chunks(db, set(plan.records)) if record.mail and record.thread}
+    # What a mail merely passed on was another's mail, which the user has not asked to forget.
+    asked_for = _in_chunks(db, set(plan.records) - set(plan.attachments) - set(plan.forwards))
+    mails = (record for record in asked_for if record.mail or record.kind in forgotten_words.PASSED_ON)
+    records.bury(db, list(forgotten_words.tombstones(db, mails)))
     records.bury(db, [*erasure.fingerprints(db, plan.records), *(claims.fingerprint(db, c.text) for c in doomed)])
     claims.delete(db, plan.claims)
     records.delete(db, plan.records)
@@ -128,7 +161,7 @@ def _erase(db: Db, target: str) -> Erasure:
     for topic in {claim.topic for claim in doomed}:
         standing.settle(db, topic)
     entities.drop_unmentioned(db)
-    erasure.drop_quoted_mail(db, threads, traces)
+    erasure.drop_quoted_text(db, plan.quoted_by)
     erasure.scrub(db, traces, drafts.spared)
     draft_erasure.apply(db, drafts)
     erasure.compact_index(db)

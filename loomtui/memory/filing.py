@@ -8,7 +8,7 @@ from typing import TypeVar
 from loomtui.domain.claims import Quote
 from loomtui.domain.records import Entry, Layer, Record, Voice
 from loomtui.domain.text import folded, holds_words, storable
-from loomtui.memory import corrections, quotations, standing
+from loomtui.memory import corrections, forgotten_words, quotations, standing
 from loomtui.memory.quotations import QUOTED
 from loomtui.memory.source_names import is_gone
 from loomtui.store import claims, entities, file_stamps, index, mail_openings, records, sources
@@ -63,6 +63,7 @@ class Reading:
         self._whole = whole
         self._corrections = corrections.Corrections()
         self._upgraded = False  # whether the store has records that older readers made
+        self._any_forgotten = False  # whether any mail was ever forgotten
         self._to_index: list[str] = []
         self._repeats: Counter[bytes] = Counter()
         self._present: set[str] = set()
@@ -89,6 +90,7 @@ class Reading:
             self._follow_move(db, [content for _, content in keyed[:200]])
         number = sources.ensure(db, self.source)
         file_stamps.drop(db, number)
+        self._any_forgotten = forgotten_words.any_forgotten(db)
         self._upgraded = corrections.last_outdated(db) > 0
         changed = self._to_index = []
         for entry, content in paced(keyed):
@@ -130,10 +132,12 @@ class Reading:
     def _file_one(self, db: Db, number: int, entry: Entry, content: bytes) -> str | None:
         """Returns the record's id if it needs indexing."""
         earlier = [content_hash(db, form) for form in corrections.earlier_forms(entry)] if self._upgraded else []
-        if any(records.buried(db, form) for form in (content, *earlier)):
+        allowed = forgotten_words.without_them(db, entry) if self._any_forgotten else entry
+        if allowed is None or self._is_buried(db, entry, [content, *earlier]):
             self._forgotten += 1
             self.filed.unchanged += 1
             return None
+        entry = allowed
         if entry.kind == QUOTED:
             return self._file_quotation(db, number, entry, content)
         # A dated message is the same one anywhere. "ok" with no date is only itself in its own source.
@@ -163,6 +167,13 @@ class Reading:
         if entry.mail or entry.kind == "forwarded":
             self._drop_quotations_of(db, id, entry)
         return id
+
+    def _is_buried(self, db: Db, entry: Entry, forms: list[bytes]) -> bool:
+        """The user's own copy of a forgotten mail's attachment was listed as staying, and so it does."""
+        if not any(records.buried(db, form) for form in forms):
+            return False
+        copies = records.copies(db, forms[0]) if entry.layer is Layer.KNOWLEDGE and entry.thread is None else []
+        return not any(copy.source == self.source for copy in copies)
 
     def _file_quotation(self, db: Db, number: int, entry: Entry, content: bytes) -> str | None:
         if copies := records.copies(db, content):

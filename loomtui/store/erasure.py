@@ -6,6 +6,7 @@ from itertools import islice
 
 from loomtui.domain.conversations import cited_in
 from loomtui.domain.ids import IdKind
+from loomtui.domain.records import Record
 from loomtui.store import index, records
 from loomtui.store.db import EACH, Db, to_json
 
@@ -128,13 +129,69 @@ def echoes(db: Db, traces: Traces) -> list[str]:
     ]
 
 
-def drop_quoted_mail(db: Db, threads: Iterable[str], traces: Traces) -> None:
-    """Later mail in a thread carries the earlier mail below its own text."""
-    rows = db.rows(
-        f"SELECT id, details ->> '$.mail.quoted' FROM records WHERE thread IN {EACH}", to_json(list(threads))
+def parts_of_mail(db: Db, mail: Record) -> list[str]:
+    """What a mail attaches, forwards and quotes.
+
+    Most parts have an id that starts with the mail's. The others are known by having been filed right after it.
+    """
+    assert mail.mail is not None
+    number = IdKind.RECORD.number(mail.id)
+    source = db.value("SELECT source FROM records WHERE id = ?", number)
+    named = "SELECT id FROM records WHERE source = ?1 AND source_id BETWEEN ?2 || '/' AND ?2 || '0' AND kind != 'mail'"
+    parts = db.column(named, source, mail.source_id)
+    if mail.mail.attachments or mail.mail.invitation:
+        parts += db.column(
+            f"""SELECT id FROM records INDEXED BY records_thread
+                WHERE thread = ? AND time IS ? AND source = ? AND layer = 'knowledge' AND title IN {EACH}""",
+            *(mail.thread, mail.time, source, to_json(mail.mail.attachments)),
+        )
+        following = "SELECT id, kind, thread, source FROM records WHERE id > ? ORDER BY id"
+        for other, kind, thread, its_source in db.stream(following, number):
+            if its_source != source or kind == "mail" or (kind != "event" and thread != mail.thread):
+                break
+            parts.append(other)
+    return [IdKind.RECORD.of(part) for part in parts]
+
+
+def of_kinds(db: Db, kinds: Iterable[str]) -> Iterator[Record]:
+    numbers = db.column(f"SELECT id FROM records WHERE kind IN {EACH}", to_json(list(kinds)))
+    for start in range(0, len(numbers), 1000):
+        yield from records.select(db, f"r.id IN {EACH}", to_json(numbers[start : start + 1000]))
+
+
+def copies_of(db: Db, ids: list[str]) -> list[Record]:
+    """The passages that have the very text of one of these."""
+    texts = f"SELECT text FROM records WHERE id IN {EACH}"
+    return records.select(db, f"r.layer = 'knowledge' AND r.text IN ({texts})", records.numbers(ids)) if ids else []
+
+
+def own_texts_with(db: Db, words: str, most: int) -> list[str]:
+    """Records whose author wrote these words, and did not pass them on."""
+    found = db.column(
+        f"""SELECT id FROM words CROSS JOIN records ON id = words.rowid
+            WHERE words MATCH ? AND kind NOT IN ('forwarded', 'quoted') AND NOT {_RETOLD} LIMIT ?""",
+        *(index.phrase(words), most),
     )
-    hit = [number for number, quoted in rows if quoted and traces.found_in(quoted)]
-    db.run(f"UPDATE records SET details = json_set(details, '$.mail.quoted', '') WHERE id IN {EACH}", to_json(hit))
+    return [IdKind.RECORD.of(number) for number in found]
+
+
+def quoted_texts(db: Db) -> Iterator[tuple[str, str | None, str | None, str]]:
+    """For each mail that carries older mail below its own text: its id and thread, what it answers, and that text."""
+    rows = db.stream(
+        """SELECT id, thread, details ->> '$.mail.in_reply_to', details ->> '$.mail.quoted' AS quoted
+           FROM records WHERE kind = 'mail' AND quoted != ''"""
+    )
+    return ((IdKind.RECORD.of(number), thread, answered, quoted) for number, thread, answered, quoted in rows)
+
+
+def drop_quoted_text(db: Db, ids: Iterable[str]) -> None:
+    blanked = "json_set(details, '$.mail.quoted', '')"
+    db.run(f"UPDATE records SET details = {blanked} WHERE id IN {EACH}", records.numbers(ids))
+
+
+def buried_among(db: Db, fingerprints: Iterable[bytes]) -> list[bytes]:
+    wanted = to_json([fingerprint.hex() for fingerprint in fingerprints])
+    return db.column("SELECT fingerprint FROM json_each(?) CROSS JOIN tombstones ON fingerprint = unhex(value)", wanted)
 
 
 def fingerprints(db: Db, ids: Iterable[str]) -> list[bytes]:

@@ -43,7 +43,7 @@ def connect(path: Path, key: bytes | None) -> Any:
     if not path.exists():
         path.touch(mode=0o600)  # SQLite gives its -wal and -shm files the same mode.
     _mend_modes(path)
-    connection = _keyed(sqlcipher3.connect(path, timeout=BUSY_SECONDS, isolation_level=None), key)
+    connection = _keyed(sqlcipher3.connect(_address(path), uri=True, timeout=BUSY_SECONDS, isolation_level=None), key)
     try:
         connection.enable_load_extension(True)
         connection.load_extension(_vec_extension())
@@ -57,6 +57,12 @@ def connect(path: Path, key: bytes | None) -> Any:
         connection.close()
         raise
     return connection
+
+
+def _address(path: Path) -> str:
+    """In a read-only folder SQLite cannot make its log, and reads a store only if told that nobody will change it."""
+    sealed = not os.access(path.parent, os.W_OK) and not path.with_name(f"{path.name}-wal").exists()
+    return path.absolute().as_uri() + ("?immutable=1" if sealed else "")
 
 
 def _mend_modes(path: Path) -> None:
@@ -74,7 +80,7 @@ def fold_log(connection: Any) -> None:
 
 
 def opens(path: Path, key: bytes | None) -> bool:
-    return _reads(_keyed(sqlcipher3.connect(path, timeout=BUSY_SECONDS), key))
+    return _reads(_keyed(sqlcipher3.connect(_address(path), uri=True, timeout=BUSY_SECONDS), key))
 
 
 def _keyed(connection: Any, key: bytes | None) -> Any:
