@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from loomtui.memory.goals.frontier import Frontier
     from loomtui.memory.memory import Memory
     from loomtui.models.models import Models
+    from loomtui.office.agenda import Agenda
     from loomtui.operations.catalog import Operations
     from loomtui.operations.guest import Guest
     from loomtui.reports.activity import Activity
@@ -155,6 +156,12 @@ class Loom:
         from loomtui.cards.cards import Cards
 
         return Cards(self.settings, self.store, self.memory.claims, self.gate, self.actions)
+
+    @cached_property
+    def agenda(self) -> "Agenda":
+        from loomtui.office.agenda import Agenda
+
+        return Agenda(self.settings, self.store)
 
     @cached_property
     def runs(self) -> "Runs":

@@ -1,0 +1,37 @@
+"""Calendar events. Each date of an event is a record, and each change to it is another."""
+
+from collections.abc import Iterable
+from datetime import datetime
+
+from loomtui.domain.records import Record
+from loomtui.store import records
+from loomtui.store.db import EACH, Db, to_json
+
+_UID = "r.details ->> '$.event.uid'"
+
+
+def touching(db: Db, start: datetime, end: datetime) -> list[Record]:
+    """The events that take up any of this span, by the word of any source."""
+    where = """r.kind = 'event' AND r.time < ?2 AND NOT r.retired
+               AND (r.time >= ?1 OR unixepoch(r.details ->> '$.event.end') > ?1)"""
+    return records.select(db, where, start, end)
+
+
+def versions(db: Db, dates: Iterable[Record]) -> list[Record]:
+    """All that was ever said of these dates, or of their series as a whole, oldest first."""
+    uids, names = set(), set()
+    for record in dates:
+        if record.event:
+            uids.add(record.event.uid)
+            names.add(record.source_id)
+    where = f"{_UID} IN {EACH} AND +r.source_id IN {EACH} ORDER BY r.id"
+    return records.select(db, where, to_json(list(uids)), to_json([*names, *uids]))
+
+
+def of_series(db: Db, uid: str) -> list[Record]:
+    return records.select(db, f"{_UID} = ? AND NOT r.retired ORDER BY r.time, r.id", uid)
+
+
+def learned_since(db: Db, time: datetime) -> list[Record]:
+    """What has arrived since `time` about dates that were then still to come."""
+    return records.select(db, "r.kind = 'event' AND r.time >= ?1 AND r.learned > ?1 AND NOT r.retired", time)
