@@ -78,5 +78,5 @@ def _claim_line(claim: Claim, now: datetime) -> str:
 def _passage_line(hit: Hit, question: str, now: datetime) -> str:
     outdated = "**Outdated.** " if hit.misleading else ""
     body = hit.holding or (_HEADINGS.sub("", hit.text).strip() if hit.place else "")  # Its origin names the headings.
-    body = _NEW_ITEM.sub(" · ", body or hit.text)
+    body = _NEW_ITEM.sub(" · ", body or hit.passage)
     return f"- [{hit.id}] {outdated}“{excerpt(body, question, _WIDTH)}” ({origin(hit, now)})"

@@ -149,12 +149,13 @@ class Hit:
     local_only: bool = False
     # An outdated note without its outdated lines, if the query is after the rest.
     holding: str = field(default="", metadata=PRIVATE)
+    # The text to pass on: of a long record the part that matched, with "…" where it is cut.
+    passage: str = ""
+    match_at: int = field(default=0, metadata=PRIVATE)  # where in it to start, with room for only a few lines
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "passage", self.passage or self.holding or self.text)
 
     @property
     def misleading(self) -> bool:
         return self.outdated and not self.holding
-
-    @property
-    def passage(self) -> str:
-        """The text to pass on."""
-        return self.holding or self.text

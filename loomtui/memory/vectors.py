@@ -1,4 +1,7 @@
-"""Gives every item a vector, all from one model. The work is queued in the store, so any process can carry it on."""
+"""Gives each passage of every item a vector, all from one model.
+
+The work is queued in the store, so any process can carry it on.
+"""
 
 import asyncio
 from dataclasses import dataclass
@@ -6,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from loomtui.domain.progress import Progress, Report, unreported
 from loomtui.domain.text import count
+from loomtui.memory import spans
 from loomtui.models.errors import EmbedderUnavailable
 from loomtui.models.models import Models
 from loomtui.store import vectors
@@ -66,12 +70,27 @@ class Vectors:
 
     async def probe(self, query: str) -> Probe | None:
         """None when this query must run on keywords alone."""
+        return await self.probe_in(await self.ready(), query)
+
+    async def ready(self) -> Space | None:
+        """The part of `probe` that needs the store."""
         embedder = self._models.embedder
         if embedder is None:
             return None
         try:
             await self._top_up(embedder)
-            if (space := await self._space(embedder)) is None or not await embedder.reads(query):
+        except EmbedderUnavailable as error:
+            self._problem = str(error)
+            return None
+        return await self._space(embedder)
+
+    async def probe_in(self, space: Space | None, query: str) -> Probe | None:
+        """The part of `probe` that needs the model, and so can run while the store is being read."""
+        embedder = self._models.embedder
+        if embedder is None or space is None or space.model != embedder.identity:
+            return None
+        try:
+            if not await embedder.reads(query):
                 return None
             rows = await embedder.queries([query])
             if rows.shape[1] != space.dimensions:
@@ -111,15 +130,24 @@ class Vectors:
         baseline = min(max(float((queries @ passages.T).mean()), 0.0), 0.9)
         return await self._store.write(vectors.adopt, Space(embedder.identity, passages.shape[1], baseline))
 
-    async def _fill_batch(self, embedder: "Embedder", space: Space) -> int | None:
-        texts = await self._store.read(vectors.next_waiting, embedder.remote, _BATCH)
+    async def _fill_batch(self, embedder: "Embedder", space: Space, size: int = _BATCH) -> int | None:
+        """Takes whole items until it has `size` passages."""
+        waiting = await self._store.read(vectors.next_waiting, embedder.remote, size, spans.READ)
+        texts: list[str] = []
+        places: dict[int, slice] = {}
+        for item, (heading, text) in waiting.items():
+            if len(texts) < size:
+                first = len(texts)
+                texts += passage_texts(heading, text) if item > 0 else [text]
+                places[item] = slice(first, len(texts))
         if not texts:
             return None
-        rows = await embedder.passages([text or "-" for text in texts.values()])
+        rows = await embedder.passages(texts)
         if rows.shape[1] != space.dimensions:  # Another model now answers to the same name.
             await self._adopt(embedder)
             return None
-        return await self._store.write(vectors.put, space, list(zip(texts, _quantised(rows), strict=True)))
+        made = _quantised(rows)
+        return await self._store.write(vectors.put, space, [(item, b"".join(made[at])) for item, at in places.items()])
 
     async def _top_up(self, embedder: "Embedder") -> None:
         """So that what was remembered a moment ago is found by meaning too."""
@@ -128,9 +156,14 @@ class Vectors:
         try:
             space = await self._space(embedder) or await self._adopt(embedder)
             for _claims_then_records in range(2):
-                await self._fill_batch(embedder, space)
+                await self._fill_batch(embedder, space, 2 * _FEW)
         except StoreError:
             pass  # A full disk must not stop a search.
+
+
+def passage_texts(heading: str, text: str) -> list[str]:
+    """Each passage is embedded under its record's subject or title, which says what "it" is."""
+    return [f"{heading}\n{text[start:end]}".lstrip("\n") or "-" for start, end in spans.spans(text)]
 
 
 def _quantised(rows: "Matrix") -> list[bytes]:

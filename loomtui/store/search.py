@@ -22,6 +22,10 @@ class Term(NamedTuple):
     other_forms: tuple[str, ...] = ()
 
     @property
+    def forms(self) -> tuple[str, ...]:
+        return self.text, *self.other_forms
+
+    @property
     def expression(self) -> str:
         return " OR ".join([index.phrase(self.text) + "*" * self.prefix, *map(index.phrase, self.other_forms)])
 

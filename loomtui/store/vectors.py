@@ -1,4 +1,4 @@
-"""Embeddings, compared and quantised by sqlite-vec.
+"""Embeddings, compared and quantised by sqlite-vec. A long record's row holds one for each passage, end to end.
 
 They sit in plain tables, not in `vec0`: a `vec0` query decrypts every vector, where recall reads a few hundred.
 """
@@ -13,7 +13,6 @@ from loomtui.store.db import EACH, Db, to_json
 from loomtui.store.search import LOCAL_ONLY
 
 _SPACE = "vectors.space"
-_OPENING = 4000  # characters; more than any small model reads
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +22,11 @@ class Space:
     model: str
     dimensions: int
     baseline: float  # the cosine that it gives to texts that have nothing in common
+
+    @property
+    def width(self) -> int:
+        """The bytes in one stored vector, which is padded to fill whole bytes of its sketch."""
+        return self.dimensions + -self.dimensions % 8
 
 
 def space(db: Db) -> Space | None:
@@ -55,16 +59,16 @@ def count_waiting(db: Db, remote: bool) -> int:
     return int(db.value(f"SELECT count(*) FROM {_waiting(remote)}"))
 
 
-def next_waiting(db: Db, remote: bool, limit: int) -> dict[int, str]:
-    """The texts to embed next: claims, then the records that arrived last."""
+def next_waiting(db: Db, remote: bool, limit: int, characters: int) -> dict[int, tuple[str, str]]:
+    """The headings and texts to embed next: claims, then the records that arrived last."""
     first = db.column(f"SELECT item FROM (SELECT item FROM {_waiting(remote)}) WHERE item < 0 LIMIT ?", limit)
     first = first or db.column(f"SELECT item FROM {_waiting(remote)} ORDER BY item DESC LIMIT ?", limit)
     rows = db.stream(
-        f"""SELECT value, coalesce(c.text, concat_ws(char(10), r.title, r.place, substr(r.text, 1, {_OPENING})))
+        """SELECT value, concat_ws(char(10), r.title, r.place), coalesce(c.text, substr(r.text, 1, ?), '')
             FROM json_each(?) LEFT JOIN records r ON r.id = value LEFT JOIN claims c ON c.id = -value""",
-        to_json(first),
+        *(characters, to_json(first)),
     )
-    return dict(rows)
+    return {item: (heading, text) for item, heading, text in rows}
 
 
 def put(db: Db, made_in: Space, rows: Iterable[tuple[int, bytes]]) -> int | None:
@@ -85,19 +89,15 @@ def sketches_between(db: Db, first: int, last: int) -> Iterable[tuple[int, bytes
     return db.stream("SELECT item, bits FROM sketches WHERE item BETWEEN ? AND ?", first, last)
 
 
-def cosines(db: Db, vector: bytes, items: Sequence[int]) -> dict[int, float]:
-    rows = db.stream(
-        f"SELECT item, 1 - vec_distance_cosine(vec_int8(vector), vec_int8(?)) FROM vectors WHERE item IN {EACH}",
-        vector,
-        to_json(items),
-    )
-    return {item: cosine or 0.0 for item, cosine in rows}
+def of_items(db: Db, items: Sequence[int]) -> list[tuple[int, bytes]]:
+    return db.rows(f"SELECT item, vector FROM vectors WHERE item IN {EACH}", to_json(items))
 
 
-def cosine_between(db: Db, one: int, other: int) -> float | None:
+def cosine_between(db: Db, one: int, other: int, width: int) -> float | None:
+    """Between their first passages."""
     cosine: float | None = db.value(
-        """SELECT 1 - vec_distance_cosine(vec_int8(a.vector), vec_int8(b.vector))
-           FROM vectors a, vectors b WHERE a.item = ? AND b.item = ?""",
-        *(one, other),
+        """SELECT 1 - vec_distance_cosine(vec_int8(substr(a.vector, 1, ?3)), vec_int8(substr(b.vector, 1, ?3)))
+           FROM vectors a, vectors b WHERE a.item = ?1 AND b.item = ?2""",
+        *(one, other, width),
     )
     return cosine

@@ -15,7 +15,8 @@ from loomtui.memory.recall.ranking import WEIGHTS, Ranking
 from loomtui.memory.recall.searcher import Searcher
 from loomtui.settings.paths import Paths
 from loomtui.settings.settings import Settings
-from tests.bench.recall import DATA, Conversation, K, conversations, ingest
+from tests.bench.corpus import cached_embeddings
+from tests.bench.recall import CHATS, Conversation, K, chats, ingest
 
 
 async def examples(conversation: Conversation, home: Path) -> list[tuple[np.ndarray, np.ndarray]]:
@@ -23,7 +24,7 @@ async def examples(conversation: Conversation, home: Path) -> list[tuple[np.ndar
     searcher, found = Searcher(), []
 
     def example(db, query, names, probe, evidence):
-        ranking = Ranking(db, searcher.catalog, query, names, probe, db.now)
+        ranking = Ranking(db, searcher.catalog, searcher.clues(db, query, names, db.now), probe)
         rows = ranking.shortlist(np.ones(len(searcher.catalog), bool), K)
         signals = ranking.signals(rows)
         shares = [(conversation.messages[row]["id"] in evidence) / len(evidence) for row in rows]
@@ -62,8 +63,8 @@ def recalls(signals: np.ndarray, shares: np.ndarray, weights: np.ndarray) -> np.
 
 def gather() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     rows = []
-    for number, conversation in enumerate(conversations()):
-        with tempfile.TemporaryDirectory() as home:
+    for number, conversation in enumerate(chats()):
+        with tempfile.TemporaryDirectory() as home, cached_embeddings():
             rows += [(*example, number) for example in asyncio.run(examples(conversation, Path(home)))]
     return tuple(map(np.array, zip(*rows, strict=True)))
 
@@ -83,7 +84,7 @@ def report(signals: np.ndarray, shares: np.ndarray, groups: np.ndarray) -> None:
 
 
 def main() -> None:
-    if DATA.exists():
+    if CHATS.exists():
         report(*gather())
     else:
-        print(f"Skipped: {DATA} is absent.")
+        print(f"Skipped: {CHATS} is absent.")

@@ -13,7 +13,10 @@ from unittest.mock import patch
 import numpy as np
 
 from loomtui.loom import Loom
+from loomtui.memory import spans
+from loomtui.memory.recall import evidence
 from loomtui.memory.recall.catalog import Catalog
+from loomtui.memory.vectors import passage_texts
 from loomtui.store import vectors
 from tests.bench import corpus
 from tests.bench.figures import ms, p95, show, show_ratio, timed
@@ -35,22 +38,22 @@ def queries(size: int) -> list[str]:
 
 
 async def float_vectors(loom: Loom) -> tuple[np.ndarray, np.ndarray]:
-    """Every item's id, in order, and the model's own vector for it."""
+    """For each passage, in order, its item's id and the model's own vector."""
 
-    def embedded_texts(db) -> dict[int, str]:
+    def embedded_texts(db) -> dict[int, tuple[str, str]]:
         db.run("BEGIN")
         db.run("INSERT INTO unembedded SELECT id FROM items")
-        texts = vectors.next_waiting(db, False, corpus.FULL * 2)  # The claims come first.
+        texts = vectors.next_waiting(db, False, corpus.FULL * 2, spans.READ)  # The claims come first.
         db.run("DELETE FROM unembedded WHERE item < 0")
-        texts |= vectors.next_waiting(db, False, corpus.FULL * 2)
+        texts |= vectors.next_waiting(db, False, corpus.FULL * 2, spans.READ)
         db.connection.rollback()
         return dict(sorted(texts.items()))
 
     texts = await loom.store.maintain(embedded_texts)
-    listed = list(texts.values())
+    items, listed = zip(*((item, text) for item in texts for text in passage_texts(*texts[item])), strict=True)
     with corpus.cached_embeddings():
         parts = [await loom.models.embedder.passages(listed[at : at + 5000]) for at in range(0, len(listed), 5000)]
-    return np.array(list(texts)), np.concatenate(parts)
+    return np.array(items), np.concatenate(parts)
 
 
 def add_float_table(db, floats: np.ndarray) -> None:
@@ -67,11 +70,12 @@ async def share_of_exact(loom: Loom, asked: list[str], items: np.ndarray, floats
     """Against the same ranking given the float cosine of every item, and the text of the best thousand."""
     embedder, recall, shares = loom.models.embedder, loom.memory.recall, []
     embed, exact = embedder.queries, np.empty(0)
+    items, starts, counts = np.unique(items, return_index=True, return_counts=True)
 
     async def embed_and_scan(texts):
         nonlocal exact
         rows = await embed(texts)
-        exact = floats @ rows[0]
+        exact = np.maximum.reduceat(floats @ rows[0], starts) - evidence._CHANCE * np.log(counts, dtype=np.float32)
         return rows
 
     for query in asked:
@@ -79,9 +83,7 @@ async def share_of_exact(loom: Loom, asked: list[str], items: np.ndarray, floats
         with (
             patch.object(embedder, "queries", embed_and_scan),
             patch.object(Catalog, "rough_cosines", lambda *_: exact),
-            patch.object(
-                vectors, "cosines", lambda _, __, ids: dict(zip(ids, exact[items.searchsorted(ids)], strict=True))
-            ),
+            patch.object(evidence.Meaning, "_exact", lambda _, ids, __: exact[items.searchsorted(ids)]),
             patch.multiple("loomtui.memory.recall.ranking", _EXACT=1000, _READ=1000),
         ):
             if best := {hit.id for hit in await recall.search(query, touch=False)}:

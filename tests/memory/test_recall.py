@@ -264,3 +264,43 @@ def test_an_excerpt_shows_where_the_words_are():
     text = "Filler words. " * 200 + "The \x1b[31mcontract ends in June. " + "More. " * 200
     shown = excerpt(text, "when does the contract end", 80)
     assert "contract ends in June" in shown and len(shown) <= 80 and shown.isprintable()
+
+
+ROUTINE = "The van was serviced and the shelves were counted, as they are each week. " * 40
+
+
+async def test_a_long_text_is_found_by_a_late_passage_and_shows_it(loom):
+    await use_local_model(loom)
+    long = await say(
+        loom, f"{ROUTINE}\n\n{'Our landlord is raising the rent in June. ' * 8}\n\n{ROUTINE}", "2026-02-01"
+    )
+    await say(loom, ROUTINE, "2026-02-20")
+    await loom.memory.vectors.fill()
+    hit = (await loom.memory.recall.search("will the lease cost more"))[0]
+    assert hit.id == long and "raising the rent" in hit.passage[:700] and len(hit.passage) < len(hit.text) / 4
+    await loom.memory.eraser.forget(long)
+    assert long not in await found(loom, "will the lease cost more")
+
+
+async def test_a_passage_is_chosen_by_its_words_even_beyond_what_is_embedded(either):
+    await say(either, f"{ROUTINE * 20}The code is PLUM42.", "2026-02-01")
+    assert (await either.memory.recall.search("PLUM42"))[0].passage.endswith("The code is PLUM42.")
+    assert "The code is PLUM42." in (await either.runtime.context.build("PLUM42")).text
+
+
+async def test_what_i_promised_someone_is_what_i_wrote_to_them(either):
+    await say(either, "I promise the questionnaire is short. Could you fill it in?", "2026-02-02T09:00", "Dan Wu")
+    mine = await say(either, "Great, Dan. I'll send you the answers on Friday.", "2026-02-02T10:00", "Sam")
+    await say(either, "I'll bring the cake, Bea.", "2026-02-12T10:00", "Sam")
+    assert (await found(either, "What did I promise Dan?"))[0] == mine
+
+
+async def test_in_a_long_meeting_the_discussion_comes_before_stray_mentions(loom):
+    turns = ["Let us go on to the next of the points."] * 200
+    for stray in (10, 40, 70, 190):
+        turns[stray] = "The battery is for later on, I would say, and not for this part of it."
+    turns[120:125] = [f"A battery of size {size} would surely fit into the case that we have." for size in range(5)]
+    said = [Entry(text=text, source_id=str(at), thread="m", author=f"P{at % 3}") for at, text in enumerate(turns)]
+    await loom.memory.intake.add("meeting", said)
+    turns_found = [int(hit.source_id) for hit in await loom.memory.recall.search("battery", 6)]
+    assert set(turns_found[1:]) <= set(range(118, 127))

@@ -69,6 +69,8 @@ def _clash(db: Db, event: Event) -> str:
         other = record.event
         if not other or other.uid == event.uid or other.cancelled or other.all_day or not other.end:
             continue
+        if other.response == "declined" or not other.busy:
+            continue
         if record.when < event.end and other.end > event.start:
             return f" It overlaps “{one_line(record.title or '', 80)}” [{record.id}]."
     return ""

@@ -1,4 +1,4 @@
-"""A copy in memory of what ranking needs to know of every item: about 110 bytes each, and no text.
+"""A copy in memory of what ranking needs to know of every item: about 160 bytes each, and no text.
 
 Scanning this takes milliseconds, where scanning the encrypted file takes a second. It is used only on the store's
 reading thread, and brought up to date at the start of each search.
@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from loomtui.memory.recall import sketches
 from loomtui.memory.recall.query import name_words
 from loomtui.store import search, vectors
 from loomtui.store.db import Db, Row
@@ -22,8 +23,11 @@ Mask = NDArray[np.bool_]
 _CONVERSATIONAL = ("message", "mail", "turn")
 _PAUSE = 12 * 3600  # seconds of silence that end an exchange, other than by mail
 _CHUNK = 5000
+_COMMON = 500  # items that hold a term
+_KEPT_ROWS = 3  # for each item, over all the common terms that are kept
+_LONG_TEXT = 800  # bytes, beyond which holding a word says less and less
+_FULL_MESSAGE = 250
 _ALL, _BEFORE_ALL = 2**62, -(2**62)
-_AGREEMENT = 0.94  # the cosine between a normal vector and itself at two bits a dimension
 
 
 class Labels(dict[str, int]):
@@ -52,9 +56,24 @@ class Catalog:
         self.time = np.empty(0, np.float64)
         self.length = self.source = self.layer = self.kind = self.author = np.empty(0, np.int32)
         self._thread = np.empty(0, np.int64)
+        self._row_by_id = np.empty(0, np.int32)
+        self._common_terms: dict[search.Term, Rows] = {}
+        self.brevity: Values = np.empty(0, np.float32)  # what holding a word counts for, at its length
+        self.substance: Values = np.empty(0, np.float32)  # below 0 for a record shorter than a full message
         self.embedded: Mask = np.empty(0, np.bool_)
         self._sketches = np.empty((-(-self.space.dimensions // 64) if self.space else 0, 0), np.uint64)
-        self.before = self.after = np.empty(0, np.intp)
+        # The passages of long records after their first, and whose each is.
+        self._later_sketches = self._sketches.copy()
+        self._later_items = np.empty(0, np.int64)
+        self._later_rows = self.before = self.after = np.empty(0, np.intp)
+        # Messages that follow one another are an exchange, in which `turn` counts up. 0 stands for none.
+        self.exchange = self.turn = np.empty(0, np.int32)
+        self.exchange_size = np.zeros(1, np.intp)
+
+    @property
+    def version(self) -> object:
+        """Differs once anything has been added, changed or removed."""
+        return self._seen, self.space
 
     def __len__(self) -> int:
         return len(self.id)
@@ -93,6 +112,11 @@ class Catalog:
 
     def _finish(self, latest: int) -> None:
         self._link_neighbours()
+        self._later_rows = np.searchsorted(self.id, self._later_items)
+        self._common_terms = {}
+        length = self.length.astype(np.float32).clip(min=1)
+        self.brevity = np.sqrt(np.sqrt((_LONG_TEXT / length).clip(max=1)))
+        self.substance = (self.id > 0) * np.log((length / _FULL_MESSAGE).clip(max=1))
         for author, number in islice(self.authors.items(), self._named_authors, None):
             for word in name_words(author.partition("@")[0]):
                 self.authors_by_word.setdefault(word, []).append(number)
@@ -104,9 +128,20 @@ class Catalog:
         wanted = np.asarray(items, np.int64)
         if not len(self):
             return np.empty(0, np.intp)
-        rows = np.searchsorted(self.id, wanted).clip(max=len(self) - 1)
-        listed: Rows = rows[self.id[rows] == wanted]
+        rows = self._row_by_id.take(wanted - self.id[0], mode="clip")
+        listed: Rows = rows[self.id[rows] == wanted].astype(np.intp)
         return listed
+
+    def holding(self, db: Db, term: search.Term) -> Rows:
+        """The rows that hold a term. Those of common terms, which cost most and recur most, are kept for a while."""
+        rows = self._common_terms.pop(term, None)
+        if rows is None:
+            rows = self.rows_of(search.holding(db, term))
+        if len(rows) > _COMMON:
+            self._common_terms[term] = rows
+            while sum(map(len, self._common_terms.values())) > _KEPT_ROWS * len(self):
+                del self._common_terms[next(iter(self._common_terms))]
+        return rows
 
     def mask_of(self, items: Sequence[int]) -> Mask:
         mask = np.zeros(len(self), np.bool_)
@@ -130,20 +165,10 @@ class Catalog:
         return values[rows]
 
     def rough_cosines(self, vector: bytes) -> Values:
-        """Good to about 0.05: a Hamming distance in which the query's larger dimensions count for more."""
-        query = np.frombuffer(vector, np.int8).astype(np.float32)
-        size = np.abs(query)
-        large = size > size.mean() * 1.2
-        heavy, light = size[large].sum() / max(large.sum(), 1), size[~large].mean()
-        differing, differing_large = np.zeros(len(self), np.uint16), np.zeros(len(self), np.uint16)
-        signs, masks = (_words(np.packbits(bits, bitorder="little")[None])[0] for bits in (query > 0, large))
-        for sketch, sign, mask in zip(self._sketches, signs, masks, strict=True):
-            unlike = sketch ^ sign
-            differing += np.bitwise_count(unlike)
-            differing_large += np.bitwise_count(unlike & mask)
-        distance = np.float32(light) * differing + np.float32(heavy - light) * differing_large
-        scale = max(float(np.linalg.norm(np.where(large, heavy, light))), 1) * (2 * len(query) / np.pi) ** 0.5
-        cosines: Values = (size.sum() - 2 * distance) / np.float32(scale * _AGREEMENT)
+        """For each item, that of its closest passage."""
+        cosines = sketches.rough_cosines(self._sketches, vector)
+        if len(self._later_rows):
+            np.maximum.at(cosines, self._later_rows, sketches.rough_cosines(self._later_sketches, vector))
         return cosines
 
     def _replace(self, changed: list[int], rows: Iterable[Row]) -> None:
@@ -161,18 +186,28 @@ class Catalog:
         self.id, self.time, self.length, self.source, self.layer, self.kind, self.author, self._thread = (
             np.concatenate(part)[order] for part in parts
         )
+        if len(self):
+            self._row_by_id = np.zeros(self.id[-1] - self.id[0] + 1, np.int32)
+            self._row_by_id[self.id - self.id[0]] = np.arange(len(self))
+        if changed:
+            unchanged = ~np.isin(self._later_items, changed)
+            self._later_items, self._later_sketches = self._later_items[unchanged], self._later_sketches[:, unchanged]
         added = len(order) - len(kept)
         self.embedded = np.pad(self.embedded[kept], (0, added))[order]
         self._sketches = np.pad(self._sketches.take(kept, axis=1), ((0, 0), (0, added))).take(order, axis=1)
 
     def _add_sketches(self, rows: Iterable[tuple[int, bytes]]) -> None:
-        stream = iter(rows)
+        stream, size = iter(rows), self.space.width // 8 if self.space else 1
         while chunk := list(islice(stream, _CHUNK)):
             items, bits = zip(*chunk, strict=True)
+            owners = np.repeat(items, [len(blob) // size for blob in bits])
+            words = sketches.as_words(np.frombuffer(b"".join(bits), np.uint8).reshape(-1, size))
             at = self.rows_of(items)
-            listed = np.isin(items, self.id[at])
-            self._sketches[:, at] = _words(np.frombuffer(b"".join(bits), np.uint8).reshape(len(chunk), -1))[listed].T
+            listed, first = np.isin(owners, self.id[at]), np.r_[True, owners[1:] != owners[:-1]]
+            self._sketches[:, at] = words[:, listed & first]
             self.embedded[at] = True
+            self._later_items = np.concatenate([self._later_items, owners[listed & ~first]])
+            self._later_sketches = np.concatenate([self._later_sketches, words[:, listed & ~first]], axis=1)
 
     def _link_neighbours(self) -> None:
         """Messages with no thread follow each other within their source."""
@@ -185,8 +220,9 @@ class Catalog:
         self.before, self.after = np.arange(len(self)), np.arange(len(self))
         self.before[talk[1:][follows]] = talk[:-1][follows]
         self.after[talk[:-1][follows]] = talk[1:][follows]
-
-
-def _words(bits: NDArray[np.uint8]) -> NDArray[np.uint64]:
-    """Rows of bytes as rows of machine words."""
-    return np.pad(bits, ((0, 0), (0, -bits.shape[1] % 8))).view(np.uint64)
+        self.turn, self.exchange = np.zeros(len(self), np.int32), np.zeros(len(self), np.int32)
+        self.turn[talk] = np.arange(len(talk))
+        self.exchange[talk] = np.cumsum(np.r_[True, ~follows])[: len(talk)]
+        self.exchange[self.labelled(self.kind, ["mail"])] = 0
+        self.exchange_size = np.bincount(self.exchange, minlength=1)
+        self.exchange_size[0] = 0

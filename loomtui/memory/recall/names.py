@@ -5,12 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from loomtui.memory.recall.catalog import Catalog, Mask, Values
-from loomtui.memory.recall.query import Query, plain
+from loomtui.memory.recall.query import Query, name_words, plain
 from loomtui.store import entities, search
 from loomtui.store.db import Db
 
 _MENTION = 0.7  # how much being talked about counts, beside having written it
 _LATER_NAME = 0.75  # "What did Ana tell Ben?" is mostly about what Ana said
+_ADDRESSEE = 0.5  # and "What did I promise Ben?" is even less about what Ben said
+_ASKER = 0.5  # "When do I fly?" may well be answered by the airline
 _SHORTEST_NICKNAME = 3
 
 
@@ -31,16 +33,35 @@ def names_in(db: Db, catalog: Catalog, query: Query) -> list[Name]:
     return names
 
 
-def involvement(db: Db, catalog: Catalog, names: list[Name]) -> Values:
-    """From 0 to 1 for each item: a named person wrote it, or others spoke of them in their absence."""
+def involvement(db: Db, catalog: Catalog, names: list[Name], query: Query) -> Values:
+    """From 0 to 1 for each item: a named person wrote it, or others spoke of them in their absence.
+
+    "I" names the user. What they wrote to or about another named person counts most.
+    """
     values = np.zeros(len(catalog), np.float32)
+    mine = _by_asker(catalog, query.asker) if query.asker else None
     for position, name in enumerate(_joined(names)):
         wrote = np.isin(catalog.author, name.authors)
         present = np.zeros(len(catalog), np.bool_)
         present[catalog.around(np.flatnonzero(wrote))] = True
-        spoken_of = _mentions(db, catalog, name.word) & ~present
-        values = np.maximum(values, (wrote + _MENTION * spoken_of) * (_LATER_NAME if position else 1), dtype=np.float32)
+        mentioned = _mentions(db, catalog, name.word)
+        share = _LATER_NAME if position else 1
+        if mine is not None and (to_them := mine & (present | mentioned)).any():
+            values[to_them], share = 1, _ADDRESSEE
+        for rows, value in ((wrote, share), (mentioned & ~present, share * _MENTION)):
+            values[rows] = values[rows].clip(min=value)
+    if mine is not None and not names:
+        values[mine] = _ASKER
     return values
+
+
+def _by_asker(catalog: Catalog, known_as: tuple[str, ...]) -> Mask:
+    """Exports of chats with an assistant call them "user"."""
+    name, *addresses = known_as
+    with_word = [set(catalog.authors_by_word.get(word, ())) for word in name_words(name)]
+    authors = set.intersection(*with_word) if with_word else set()
+    authors.update(catalog.authors.get(label, -1) for label in (*addresses, "user", "User"))
+    return np.isin(catalog.author, sorted(authors))
 
 
 def authors_like(db: Db, catalog: Catalog, name: str) -> list[int]:
@@ -80,4 +101,6 @@ def _joined(names: list[Name]) -> list[Name]:
 
 
 def _mentions(db: Db, catalog: Catalog, word: str) -> Mask:
-    return catalog.mask_of(search.holding(db, search.Term(word)))
+    mask = np.zeros(len(catalog), np.bool_)
+    mask[catalog.holding(db, search.Term(word))] = True
+    return mask

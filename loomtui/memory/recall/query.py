@@ -18,6 +18,14 @@ _HIRAGANA = re.compile("[\u3040-\u309f]")
 # Words that belong together: in quotes, or joined as in INV-1042 or sam@example.com.
 _TOGETHER = re.compile(r'["“]([^"“”]{3,80})["”]|(?<!\w)([^\W_]+(?:[-_./@:][^\W_]+)+)')
 _ASKS_WHEN = re.compile(r"\W*(when|since when|how long|(in |on )?(what|which) (year|month|date|day|time))\b")
+# How a question about a conversation starts. Left in, it would find whoever spoke of summarising or discussing.
+_FRAME = re.compile(
+    r"\b(?:summari[sz]e|(?:when|while) (?:discussing|talking about)|(?:the )?discussions? (?:about|on|of|regarding))\b"
+    r"|^what (?:did|does|do|was) .{0,40}?\b(?:say|said|think|discuss|discussed|mention) (?:about|of|on|regarding)\b",
+    re.IGNORECASE,
+)
+_ASKS_OF_ME = re.compile(r"\bI\b|\b(?:did|do|have|had|was|am) i\b")
+_TOLD_TO_ME = re.compile(r"(?i)\b(?:did you|you (?:\w+ed|said|told|gave|wrote)|did (?!i\b)\w+ (?:say|tell|ask))\b")
 _ASKS_OVERVIEW = re.compile(r"\b(summar|digest|overview|recap|what happened)")
 
 
@@ -29,9 +37,11 @@ class Query:
     periods: tuple[Period, ...]
     asks_when: bool
     asks_overview: bool
+    asker: tuple[str, ...] = ()  # the user's name and addresses, if it asks what they themselves did or said
 
     @classmethod
-    def read(cls, typed: str, now: datetime) -> "Query":
+    def read(cls, typed: str, now: datetime, me: tuple[str, ...] = ()) -> "Query":
+        """`me` is the user's name, then their addresses."""
         text = " ".join(unicodedata.normalize("NFKC", storable(typed[:_LONGEST]))[:_LONGEST].split())
         periods, undated = find_periods(text, now)
         every = _WORD.findall(_UNSPACED_RUN.sub(" ", undated))
@@ -46,13 +56,17 @@ class Query:
             periods=tuple(periods[:8]),
             asks_when=bool(_ASKS_WHEN.match(text.lower())),
             asks_overview=bool(_ASKS_OVERVIEW.search(text.lower())),
+            asker=me if _ASKS_OF_ME.search(text) and not _TOLD_TO_ME.search(text) else (),
         )
 
     def without(self, names: list[str]) -> str:
         """The text to embed. A name would pull in every message that merely greets that person."""
         if not names or len(names) == len(self.words):
-            return self.text
-        return re.sub(rf"\b(?:{'|'.join(map(re.escape, names))})(?:['’]s)?\b", "", self.text, flags=re.IGNORECASE)
+            text = self.text
+        else:
+            text = re.sub(rf"\b(?:{'|'.join(map(re.escape, names))})(?:['’]s)?\b", "", self.text, flags=re.IGNORECASE)
+        subject = _FRAME.sub("", " ".join(text.split()))
+        return subject if content_words(subject) else text
 
 
 def plain(text: str) -> str:

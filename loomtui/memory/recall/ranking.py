@@ -15,6 +15,7 @@ from loomtui.domain.records import Layer
 from loomtui.memory import retention
 from loomtui.memory.recall.catalog import Catalog, Mask, Rows, Values
 from loomtui.memory.recall.evidence import Dates, Meaning, Words
+from loomtui.memory.recall.focus import focused, in_long_exchange
 from loomtui.memory.recall.names import Name, involvement
 from loomtui.memory.recall.periods import mentioned_spans
 from loomtui.memory.recall.query import Query
@@ -28,24 +29,22 @@ WEIGHTS = {
     "bm25": 0.6,  # the same, allowing for its length and for repeats
     "words_nearby": 1.2,  # it or the messages around it hold them
     "words_further": 1.8,  # the same, twice as far
-    "meaning": 4.0,
-    "meaning_nearby": 3.5,  # the closest in meaning among it and the messages around it
+    "meaning": 5.0,
+    "meaning_nearby": 5.0,  # the closest in meaning among it and the messages around it
     "answers": 3.0,  # it follows a question that is like the query
-    "person": 2.5,  # a named person wrote it
+    "person": 2.4,  # a named person wrote it
     "date": 5.0,  # it was written in or near a named period
     "speaks_of_date": 1.5,  # "yesterday" or "9 April" in its text falls in that period
     "tells_when": 2.0,  # the query asks when, and it names a time
-    "substance": 0.5,  # it is more than "ok, thanks"
-    "specifics": 0.6,  # it holds a name or a number
-    "asks": -0.7,  # it ends in a question
+    "substance": 0.45,  # it is more than "ok, thanks"
+    "specifics": 0.45,  # it holds a name or a number
+    "asks": -0.55,  # it ends in a question
     "retention": 0.5,
     "current_claim": 1.0,
     "retelling": -2.0,  # a digest or a model's reply, where the original is to be had
 }
 _EXACT = 200
 _READ = 70
-_LONG_TEXT = 800  # bytes, beyond which holding a word says less and less
-_FULL_MESSAGE = 250
 _SPECIFIC = re.compile(r"[a-z] [A-Z][a-z]|\d")
 _TIME_WORD = re.compile(
     r"\b(yesterday|today|tonight|tomorrow|ago|recently|since|last|next|(week|weekend|month|year)s?"
@@ -55,20 +54,26 @@ _TIME_WORD = re.compile(
 _CLEARLY = 0.1  # closer than chance by this much
 _FAINT = 0.18
 _LITTLE = 3  # hits, when none is
-_FAR_BEHIND = 9  # log-odds behind the best
+_FAR_BEHIND = 10  # log-odds behind the best
 
 
-class Ranking:
-    def __init__(
-        self, db: Db, catalog: Catalog, query: Query, names: list[Name], probe: Probe | None, now: datetime
-    ) -> None:
-        self._db, self._catalog, self._query = db, catalog, query
+class Clues:
+    """All that is known without the query's vector. It is worked out while the query is being embedded."""
+
+    def __init__(self, db: Db, catalog: Catalog, query: Query, names: list[Name], now: datetime) -> None:
+        self.query, self.names, self.now, self.version = query, names, now, catalog.version
         named = {name.word for name in names}
         topical = [word for word in query.words if word not in named]
         self.words = Words(db, catalog, topical or (() if query.periods else query.words), query.phrases)
-        self._meaning = Meaning(db, catalog, probe, self.words)
-        self._dates = Dates(catalog, query.periods, now)
-        self._person = involvement(db, catalog, names)
+        self.dates = Dates(catalog, query.periods, now)
+        self.person = involvement(db, catalog, names, query)
+
+
+class Ranking:
+    def __init__(self, db: Db, catalog: Catalog, clues: Clues, probe: Probe | None) -> None:
+        self._db, self._catalog, self._query = db, catalog, clues.query
+        self.words, self._dates, self._person = clues.words, clues.dates, clues.person
+        self.meaning = Meaning(db, catalog, probe, self.words)
 
     def best(self, allowed: Mask, k: int) -> list[tuple[int, float]]:
         """Rows and their scores, best first. There may be more than `k`, and none if nothing bears on the query."""
@@ -79,17 +84,17 @@ class Ranking:
             return []
         signals = self.signals(rows)
         kept = self._plausible(rows, signals)
-        rows, scores = rows[kept], _sum(signals)[kept]
+        rows, scores = rows[kept], focused(self._catalog, rows[kept], _sum(signals)[kept])
         order = np.lexsort((-self._catalog.id[rows], -self._catalog.time[rows], -scores))
         order = order[scores[order] > scores.max(initial=-math.inf) - _FAR_BEHIND][: None if clear else _LITTLE]
         return list(zip(rows[order].tolist(), scores[order].tolist(), strict=True))
 
     def shortlist(self, allowed: Mask, k: int) -> Rows:
-        rows = np.flatnonzero(allowed)
-        rows = _top(rows, _sum(self._cheap_signals(slice(None)))[rows], max(_EXACT, 4 * k))
-        self._meaning.refine(rows)
+        rows, scores = np.flatnonzero(allowed), _sum(self._cheap_signals(slice(None)))
+        rows = _top(rows, scores if len(rows) == len(scores) else scores[rows], max(_EXACT, 4 * k))
+        self.meaning.refine(rows)
         rows = _top(rows, _sum(self._cheap_signals(rows)), max(_READ, 2 * k))
-        self._meaning.refine(self._catalog.around(rows).ravel())
+        self.meaning.refine(self._catalog.around(rows).ravel())
         return rows
 
     def signals(self, rows: Rows) -> dict[str, Values]:
@@ -102,8 +107,8 @@ class Ranking:
         digest = catalog.labelled(catalog.layer[rows], [Layer.SUMMARIES])
 
         signals = self._cheap_signals(rows)
-        signals["bm25"] = self.words.bm25(rows)
-        signals["answers"] = after_question * (self._meaning.closeness[catalog.before[rows]] - 0.15).clip(min=0)
+        signals["bm25"] = self.words.bm25(self._db, rows)
+        signals["answers"] = after_question * (self.meaning.closeness[catalog.before[rows]] - 0.15).clip(min=0)
         signals["specifics"] = _values([bool(_SPECIFIC.search(glimpse.opening)) for glimpse in own])
         signals["asks"] = _values([glimpse.opening.rstrip().endswith(("?", "？")) for glimpse in own])
         signals["retention"] = _values([held[item].score for item in items])
@@ -118,9 +123,8 @@ class Ranking:
         return signals
 
     def _cheap_signals(self, rows: Rows | slice) -> dict[str, Values]:
-        catalog, closeness = self._catalog, self._meaning.closeness
-        length = catalog.length[rows].astype(np.float32).clip(min=1)
-        brevity = np.sqrt(np.sqrt((_LONG_TEXT / length).clip(max=1)))
+        catalog, closeness = self._catalog, self.meaning.closeness
+        brevity = catalog.brevity[rows]
         own, claim = self.words.own[rows] * brevity, catalog.id[rows] < 0
         return {
             "words": own,
@@ -131,13 +135,13 @@ class Ranking:
             "meaning_nearby": catalog.most_around(closeness, rows),
             "person": self._person[rows],
             "date": self._dates.nearness[rows],
-            "substance": ~claim * np.log((length / _FULL_MESSAGE).clip(max=1)),
+            "substance": catalog.substance[rows],
             "current_claim": claim.astype(np.float32),  # until its status is read
         }
 
     def _related(self, rows: Rows, margin: float) -> Mask:
         """Whether each is reason enough to answer at all. Among more items, chance alone brings a closer one."""
-        closeness, known = self._meaning.closeness[rows], self._meaning.known[rows]
+        closeness, known = self.meaning.closeness[rows], self.meaning.known[rows]
         matched = self.words.matched[rows]
         share = matched / max(self.words.asked, 1)
         chance = max(0.22, 0.16 + 0.045 * math.log10(len(self._catalog))) + margin
@@ -148,11 +152,14 @@ class Ranking:
 
     def _plausible(self, rows: Rows, signals: dict[str, Values]) -> Mask:
         """Whether each has anything to do with the query, once something has. "Thanks!" next to a match has not."""
-        known = self._meaning.known[rows]
+        known = self.meaning.known[rows]
         itself = (known & (signals["meaning"] >= _FAINT + _CLEARLY)) | (signals["words"] > 0) | (signals["date"] > 0.3)
         beside = (known & (signals["meaning_nearby"] >= _FAINT)) | (signals["words_nearby"] > 0)
         says_something = (signals["substance"] > math.log(1 / 4)) | (signals["answers"] > 0) | (signals["person"] > 0)
-        plausible: Mask = self._related(rows, 0) | itself | (beside & says_something)
+        # People speak in short turns, and stay on a subject for many without naming it again.
+        near = beside | (signals["words_further"] > 0)
+        in_discussion = near & in_long_exchange(self._catalog, rows) & (signals["substance"] > math.log(1 / 16))
+        plausible: Mask = self._related(rows, 0) | itself | (beside & says_something) | in_discussion
         return plausible
 
 

@@ -57,7 +57,8 @@ class Recall:
         from loomtui.memory.recall.query import Query
         from loomtui.memory.recall.scope import Scope
 
-        read = Query.read(query, as_of or self._settings.clock.now())
+        me, now = self._settings.config.me, as_of or self._settings.clock.now()
+        read = Query.read(query, now, (me.name, *me.addresses))
         if not (read.words or read.periods):
             return []
         scope = Scope(
@@ -72,8 +73,12 @@ class Recall:
         )
         await self._ledger.catch_up()
         names = await self._store.read(searcher.names, read)
-        probe = await self._vectors.probe(read.without([name.word for name in names]))
-        hits = await self._store.read(searcher.search, read, probe, scope, min(k, MOST_HITS))
+        space = await self._vectors.ready()
+        clues, probe = await asyncio.gather(
+            self._store.read(searcher.clues, read, names, now),
+            self._vectors.probe_in(space, read.without([name.word for name in names])),
+        )
+        hits = await self._store.read(searcher.search, clues, probe, scope, min(k, MOST_HITS))
         if touch and hits:
             with suppress(StoreError):  # A full disk must not stop a search.
                 await self._store.write(uses.touch, [item_of(hit.id) for hit in hits[:_TOUCHED]])

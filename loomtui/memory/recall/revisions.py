@@ -8,6 +8,7 @@ from loomtui.memory.recall.query import content_words
 from loomtui.store import search, vectors
 from loomtui.store.db import Db
 from loomtui.store.index import item_of
+from loomtui.store.vectors import Space
 
 _OPENING = 600  # characters
 _SHARED_WORDS = 0.5
@@ -30,9 +31,9 @@ def latest_first(hits: list[Hit], revises: Callable[[Hit, Hit], bool]) -> list[H
 class Revisions:
     """`matched` gives the query's terms that a hit holds."""
 
-    def __init__(self, db: Db, hits: list[Hit], matched: Callable[[Hit], set[str]], baseline: float) -> None:
+    def __init__(self, db: Db, hits: list[Hit], matched: Callable[[Hit], set[str]], space: Space | None) -> None:
         self._db = db
-        self._baseline = baseline
+        self._space = space
         self._matched = {hit.id: matched(hit) for hit in hits}
         seen = search.glimpses(db, [item_of(hit.id) for hit in hits])
         # A question, a retelling or something known to be outdated gives no new value.
@@ -62,6 +63,8 @@ class Revisions:
         new_values = self._values[later.id] - self._values[earlier.id]
         if not missing and other_values and new_values and len(old & new) >= max(1, 0.25 * max(len(old), len(new))):
             return True
-        cosine = vectors.cosine_between(self._db, item_of(later.id), item_of(earlier.id)) or 0
-        closeness = (cosine - self._baseline) / (1 - self._baseline)
+        if self._space is None:
+            return False
+        cosine = vectors.cosine_between(self._db, item_of(later.id), item_of(earlier.id), self._space.width) or 0
+        closeness = (cosine - self._space.baseline) / (1 - self._space.baseline)
         return closeness >= (_ALIKE if other_values and new_values else _VERY_ALIKE)

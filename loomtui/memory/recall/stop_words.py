@@ -13,8 +13,9 @@ _ENGLISH = """
 """
 # How people ask about a conversation, as opposed to what was said in it.
 _ASKING = """
-    current currently describe discuss discussed happen happened kind kinds latest likely many mention
-    mentioned please said say says sort talk talked tell told type types
+    current currently describe discuss discussed discussing discussion happen happened kind kinds latest likely many
+    mention mentioned mentioning opinion opinions please recap regarding remind said say says sort summarise summarize
+    talk talked talking tell think thoughts told type types
 """
 
 STOP_WORDS = frozenset((_ENGLISH + _ASKING).split())

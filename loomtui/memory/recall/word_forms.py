@@ -13,6 +13,8 @@ _IRREGULAR = """
     child children kid, man men, person people, woman women
 """
 _FORMS = {form: tuple(group.split()) for group in _IRREGULAR.split(",") for form in group.split()}
+# Nobody who promises says "promise".
+_FORMS |= dict.fromkeys(("promise", "promised", "promises", "committed"), ("I'll", "I will", "we'll", "we will"))
 
 
 def other_forms(word: str) -> tuple[str, ...]:

@@ -91,7 +91,8 @@ class Parts:
 
     def record(self, hit: Hit) -> Candidate:
         date = f", {hit.time:%Y-%m-%d}" if hit.time else ""
-        text = " | ".join([*(one_line(part, 80) for part in (hit.author, hit.title) if part), hit.passage])
+        matched = "…" * bool(hit.match_at) + hit.passage[hit.match_at :]
+        text = " | ".join([*(one_line(part, 80) for part in (hit.author, hit.title) if part), matched])
         line = f"[{hit.id}] ({one_line(hit.kind or hit.layer, 20)}{date}) {fenced(text)}"
         reason = f"it matches the task (score {hit.score:.2f})"
         item = Item(id=hit.id, text=line, basis="record", date=hit.time, source=hit.source, reason=reason)
