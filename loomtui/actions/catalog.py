@@ -23,6 +23,7 @@ _KINDS: tuple[type[ActionKind], ...] = (
     outside.CallConnectorTool,
     tasks.WorkOnTask,
     tasks.UpdateTask,
+    tasks.TickBox,
     handed_on.Read,
     handed_on.Remember,
     handed_on.Fetch,

@@ -1,7 +1,6 @@
-"""Changes to tasks that a model or another agent makes."""
+"""Changes to tasks, and to the notes that they came from."""
 
-from dataclasses import dataclass, replace
-from datetime import datetime
+import asyncio
 from typing import Any
 
 import msgspec
@@ -9,12 +8,12 @@ import msgspec
 from loomtui.actions.claims import quoted
 from loomtui.actions.kind import ActionKind, Means
 from loomtui.domain.actions import Effect, Outcome, Receipt
-from loomtui.domain.goals import TaskMark, TaskState
+from loomtui.domain.errors import Refused
+from loomtui.domain.goals import TaskState
+from loomtui.domain.text import one_line
 from loomtui.domain.times import moment
-from loomtui.memory import rulings
-from loomtui.memory.goals import task_changes
+from loomtui.memory.goals import boxes, task_changes, task_undo
 from loomtui.memory.goals.task_changes import TaskChange
-from loomtui.store import audit, claims, goals
 from loomtui.store.db import Db
 
 
@@ -24,13 +23,6 @@ class WorkOnTask(ActionKind):
     name = "task.work"
     effect = Effect.DRAFT
     will = "have a model write an outline, a shortlist or drafts for {target}"
-
-
-@dataclass(frozen=True, slots=True)
-class _Before:
-    claims: list[rulings.Snapshot]
-    mark: TaskMark
-    due: datetime | None
 
 
 class UpdateTask(ActionKind):
@@ -69,23 +61,44 @@ class UpdateTask(ActionKind):
             return Receipt(Outcome.VERIFIED, "The task was changed.", reference=self.action.target)
         return Receipt(Outcome.FAILED, "The task was not changed.")
 
-    async def snapshot(self, means: Means) -> _Before:
-        def read(db: Db) -> _Before:
-            claim = claims.get(db, self.action.target)
-            mark = replace(goals.marks(db).get(claim.topic, TaskMark()), reason=None, why=None)  # It keeps no text.
-            return _Before(rulings.snapshot(db, claim.id), mark, claim.due)
-
-        return await means.store.read(read)
+    async def snapshot(self, means: Means) -> task_undo.Before:
+        return await means.store.read(task_undo.before, self.action.target)
 
     async def revert(self, means: Means, snapshot: Any, receipt: Receipt) -> None:
-        def restore(db: Db) -> None:
-            before, claim = msgspec.convert(snapshot, _Before), claims.get(db, self.action.target)
-            mark = goals.marks(db).get(claim.topic, TaskMark())
-            reason = mark.reason if mark.state is before.mark.state else None
-            goals.set_mark(db, claim.id, replace(before.mark, why=mark.why, reason=reason))
-            claims.update(db, claim.id, due=before.due)
-            rulings.restore(db, before.claims)
-            audit.append(db, db.now, "claim.restored", "user", claim.id)
-
         if snapshot:
-            await means.store.write(restore)
+            await means.store.write(task_undo.restore, msgspec.convert(snapshot, task_undo.Before))
+
+
+class TickBox(ActionKind):
+    """Its target is a finished task. The note is found from that, so no proposer can name a file."""
+
+    name = "note.tick"
+    effect = Effect.DRAFT
+    will = "tick the box of {task} in {note}"
+
+    def in_words(self, db: Db) -> dict[str, str]:
+        box = boxes.box_of(db, self.action.target)
+        return {"task": quoted(db, [self.action.target]), "note": one_line(box.path.name) if box else "its note"}
+
+    def claims_ruled_on(self) -> list[str]:
+        return [self.action.target]
+
+    async def act(self, means: Means, key: str) -> Receipt:
+        box = await self._box(means)
+        await asyncio.to_thread(boxes.rewrite, box.path, box.open, box.ticked)
+        return await self.verify(means, key)
+
+    async def verify(self, means: Means, key: str) -> Receipt:
+        box = await self._box(means)
+        if await asyncio.to_thread(boxes.is_ticked, box):
+            return Receipt(Outcome.VERIFIED, f"The box is ticked in {box.path}.", "Undo this card to clear it again.")
+        return Receipt(Outcome.FAILED, f"The box is not ticked in {box.path}.")
+
+    async def revert(self, means: Means, snapshot: Any, receipt: Receipt) -> None:
+        box = await self._box(means)
+        await asyncio.to_thread(boxes.rewrite, box.path, box.ticked, box.open)
+
+    async def _box(self, means: Means) -> boxes.Box:
+        if box := await means.store.read(boxes.box_of, self.action.target):
+            return box
+        raise Refused("Its note has changed since. Edit the note yourself.")

@@ -5,7 +5,7 @@ is done on a read first, so that nothing is written while nothing has changed.
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from functools import partial
 
@@ -87,13 +87,27 @@ def _update(db: Db, card: Card, proposal: Proposal) -> Iterator[Step]:
     cited = cards.cited(db, card.id)
     current = card_writer.grounds(db, proposal, cited)
     if current != card.grounds:
+        stale = card.stale or not _only_rerouted(db, card, proposal, cited)
         yield _change(
-            card, proposal=proposal, grounds=current, stale=True, explicit=card_writer.is_explicit(db, proposal)
+            card, proposal=proposal, grounds=current, stale=stale, explicit=card_writer.is_explicit(db, proposal)
         )
     elif to_json(proposal) != to_json(card.proposal):
         yield _change(card, proposal=proposal)
     if proposal.cause != card.proposal.cause:
         yield Step(lambda db: cards.add_cause(db, proposal.cause or "", card.id))
+
+
+def _only_rerouted(db: Db, card: Card, proposal: Proposal, cited: tuple[str, ...]) -> bool:
+    """Whether the evidence and the words are the same, and only the way changed, as after more trust is given."""
+    as_before = replace(proposal, action=card.proposal.action, choices=card.proposal.choices)
+    if card_writer.grounds(db, as_before, cited) != card.grounds:
+        return False
+    if proposal.choices and not card.choices:
+        return card.drafter is None  # It can now be answered directly, and no draft of the user's is dropped.
+    old, new = (
+        [(action.target, to_json(action.payload)) for action in one.actions] for one in (card.proposal, proposal)
+    )
+    return old == new or not old
 
 
 def close(db: Db, id: str, reason: str) -> None:

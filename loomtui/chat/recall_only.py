@@ -1,4 +1,4 @@
-"""The reply when there is no model: current claims and the best passages, cited."""
+"""The reply when there is no model: what holds, or the best passage, with its source first."""
 
 import re
 from datetime import datetime
@@ -6,15 +6,16 @@ from pathlib import Path
 
 from loomtui.chat.ctx_host import CtxHost
 from loomtui.chat.scope import Scope
-from loomtui.domain.claims import Claim
+from loomtui.domain.claims import Basis, Claim
+from loomtui.domain.markdown import literal
 from loomtui.domain.records import Hit, Layer, Record, Voice
 from loomtui.domain.text import one_line
 from loomtui.domain.times import day
 from loomtui.memory.recall.excerpts import excerpt
 
 _HITS = 10
-_CLAIMS = 4
-_PASSAGES = 5
+_CLAIMS = 2
+_OTHERS = 2  # further sources, named after the answer
 _NEAR_BEST = 0.4  # of the best hit's score; with no model to sift them, weak matches are only noise
 _WIDTH = 220
 _ADD_FILES = "Add files with `/add PATH` or `loomtui ingest PATH`."
@@ -38,20 +39,19 @@ async def answer(scope: Scope, services: CtxHost, question: str) -> tuple[str, l
     turns = await memory.fetch([id for id, hit in others.items() if hit.kind == "turn"])
     evidence = [hit for id, hit in others.items() if id not in turns or turns[id].voice is Voice.USER]
     floor = _NEAR_BEST * max((hit.score for hit in hits), default=0)
-    passages = sorted((hit for hit in evidence if hit.score >= floor), key=lambda hit: hit.misleading)[:_PASSAGES]
+    passages = sorted((hit for hit in evidence if hit.score >= floor), key=lambda hit: hit.misleading)[: 1 + _OTHERS]
 
     now = scope.run.settings.clock.now()
-    parts = ["*Recall only: no model is in use, so this is what memory holds.*"]
-    if holding:
-        parts += ["**What holds now**", "\n".join(_claim_line(claim, now) for claim in holding.values())]
-    if passages:
-        parts += ["**Passages**", "\n".join(_passage_line(hit, question, now) for hit in passages)]
+    parts = [_claim_line(claim, now) for claim in holding.values()]
+    if passages and not holding:
+        parts.append(_passage_line(passages[0], question, now))
+    if further := passages[:_OTHERS] if holding else passages[1:]:
+        parts.append("Also: " + "; ".join(f"{_source(hit, now)} [{hit.id}]" for hit in further))
     if not holding and not passages:
         advice = _ADD_FILES if await memory.is_empty() else "Try other words."
         parts.append(f"Nothing in memory matches. {advice}")
-    if note := await memory.recall_note():
-        parts.append(f"*{one_line(note)}*")
-    cited = [*holding, *(hit.id for hit in passages)]
+    parts.append(f"*Recall only: no model is in use. {one_line(await memory.recall_note() or '')}".rstrip() + "*")
+    cited = [*holding, *(hit.id for hit in (further if holding else passages))]
     memory.note(cited)
     return "\n\n".join(parts), cited
 
@@ -71,12 +71,22 @@ def origin(found: Hit | Record | Claim, now: datetime | None = None) -> str:
     return ", ".join(dict.fromkeys(one_line(fact, 60) for fact in facts if fact))
 
 
+def _source(hit: Hit, now: datetime) -> str:
+    who = (hit.author or "").partition(" <")[0]
+    facts = [who, hit.title or Path(hit.source).name, day(hit.time, now) if hit.time else ""]
+    return (
+        literal(", ".join(dict.fromkeys(one_line(fact, 40) for fact in facts if fact))) + " (outdated)" * hit.misleading
+    )
+
+
 def _claim_line(claim: Claim, now: datetime) -> str:
-    return f"- [{claim.id}] {one_line(claim.titled, _WIDTH)} ({origin(claim, now)})"
+    who = "You" if claim.voice is Voice.USER else (claim.author or "A source").partition(" <")[0]
+    doubt = "disputed" if claim.rivals else "may have changed" if claim.needs_review else ""
+    guess = "untested" if claim.basis is Basis.HYPOTHESIS else ""
+    source = ", ".join(filter(None, [literal(who, 40), day(claim.valid_from, now), doubt, guess]))
+    return f"**{source}** [{claim.id}] {literal(claim.titled, _WIDTH)}"
 
 
 def _passage_line(hit: Hit, question: str, now: datetime) -> str:
-    outdated = "**Outdated.** " if hit.misleading else ""
-    body = hit.holding or (_HEADINGS.sub("", hit.text).strip() if hit.place else "")  # Its origin names the headings.
-    body = _NEW_ITEM.sub(" · ", body or hit.passage)
-    return f"- [{hit.id}] {outdated}“{excerpt(body, question, _WIDTH)}” ({origin(hit, now)})"
+    body = _NEW_ITEM.sub(" · ", _HEADINGS.sub("", hit.passage).strip() or hit.text)
+    return f"**{_source(hit, now)}** [{hit.id}] “{literal(excerpt(body, question, _WIDTH))}”"

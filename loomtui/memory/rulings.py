@@ -7,6 +7,7 @@ from loomtui.domain.claims import FALLEN, Basis, Change, Claim, Statement, Statu
 from loomtui.domain.errors import Refused
 from loomtui.domain.records import Voice
 from loomtui.memory import standing, stating
+from loomtui.memory.typed_dates import due_after_rewording
 from loomtui.store import claims, entities
 from loomtui.store.db import Db
 
@@ -66,7 +67,7 @@ def restate(db: Db, id: str, text: str, author: str | None) -> Claim:
         basis=Basis.HYPOTHESIS if old.basis is Basis.HYPOTHESIS else None,
         valid_from=max(db.now, old.valid_from),
         valid_until=old.valid_until if old.valid_until and old.valid_until > db.now else None,
-        due=old.due,
+        due=due_after_rewording(old.text, text, old.due, db.now) if old.my_work or old.due else None,
         owed=old.owed,
         depends_on=tuple(claim.id for claim in claims.many(db, old.depends_on).values() if claim.current),
         people=tuple(entity.name for entity in named if entity.kind == "person"),

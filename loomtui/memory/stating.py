@@ -3,18 +3,32 @@
 from dataclasses import replace
 from datetime import datetime
 
-from loomtui.domain.claims import CORE_KINDS, FALLEN, Basis, Change, Claim, Link, Quote, Relation, Statement, Status
+from loomtui.domain.claims import (
+    CORE_KINDS,
+    FALLEN,
+    Basis,
+    Change,
+    Claim,
+    Kind,
+    Link,
+    Quote,
+    Relation,
+    Statement,
+    Status,
+)
 from loomtui.domain.errors import BadInput, Refused
 from loomtui.domain.records import Entry, Layer, Record, Voice
 from loomtui.domain.text import folded, storable
 from loomtui.domain.topics import topic_of
 from loomtui.memory import standing
+from loomtui.memory.typed_dates import due_in
 from loomtui.store import claims, entities, neighbours, records, sources
 from loomtui.store.db import Db
 
 MAX_LENGTH = 10_000
 STATEMENTS = "remember"  # the source of records that hold a statement made directly
 _ENDED = FALLEN | {Status.DONE}
+_DATED = (Kind.TASK, Kind.COMMITMENT, Kind.GOAL)
 _USUAL_BASIS = {Voice.USER: Basis.BELIEF, Voice.OUTSIDE: Basis.FACT, Voice.INFERENCE: Basis.INFERENCE}
 
 
@@ -27,6 +41,8 @@ def state(db: Db, statement: Statement, *, anew: bool = False) -> Claim:
     # Only the user's direct word is a ruling. What was extracted from the user's words is not.
     ruling = statement.voice is Voice.USER and not statement.sources
     statement = _checked(db, statement)
+    if statement.kind in _DATED and not (statement.due or statement.sources or statement.replaces):
+        statement = replace(statement, due=due_in(statement.text, db.now))
     if not ruling and records.buried(db, claims.fingerprint(db, statement.text)):
         raise Refused("This was forgotten, and only you can state it again.")
     # Whole seconds, as times are printed: asking for the state at a printed time must include the claim.

@@ -1,14 +1,17 @@
 """The latest briefs."""
 
+from collections.abc import Iterable
+
 from loomtui.domain.reports import Brief
 from loomtui.domain.text import storable
-from loomtui.store.db import Db
+from loomtui.store.db import EACH, Db, to_json
 
 _KEPT = 100
 
 
-def add(db: Db, name: str, text: str) -> None:
-    db.run("UPDATE briefs SET read = 1 WHERE name = ?", name)  # Yesterday's is no longer news.
+def add(db: Db, name: str, text: str, replaces: Iterable[str] = ()) -> None:
+    """Earlier ones of its own name, and of the names that it `replaces`, are no longer news."""
+    db.run(f"UPDATE briefs SET read = 1 WHERE name IN {EACH}", to_json([name, *replaces]))
     number = db.insert("briefs", name=name, time=db.now, text=storable(text))
     db.run("DELETE FROM briefs WHERE id <= ?", number - _KEPT)
 

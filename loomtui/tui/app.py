@@ -46,6 +46,7 @@ class LoomApp(App[None]):
     TITLE = "loomtui"
     CSS = """
     * { scrollbar-size: 1 1; scrollbar-background: $background; scrollbar-color: $pane-border; }
+    Input { scrollbar-size: 0 0; }  /* In a one-line field, a scroll bar would take the only line. */
     ToastRack { dock: top; align: right top; margin: 0; overflow-y: hidden; }
     Toast { width: 64; max-width: 62%; padding: 0 1; margin: 0 0 1 0; }
     CommandPalette SearchIcon { display: none; }

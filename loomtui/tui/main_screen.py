@@ -78,6 +78,7 @@ class MainScreen(RemappingScreen[None]):
         self.active: Pane = self.panes[0]
         self._side = Vertical(*self.panes[1:], id="side")
         self._zoomed = False
+        self._came_from: Pane | None = None
         self._hinted: object = None
 
     def compose(self) -> ComposeResult:
@@ -155,13 +156,20 @@ class MainScreen(RemappingScreen[None]):
         )
 
     def _activate(self, pane: Pane) -> None:
-        self.active = pane
+        self.active, self._came_from = pane, None
         self._arrange()
         pane.enter()
 
     def show_item(self, id: str) -> None:
+        came_from = self.active
         self.action_pane("cards" if IdKind.CARD.owns(id) else "memory")
+        self._came_from = came_from
         self.active.show_item(id)
+
+    def on_item_closed(self) -> None:
+        """Back to where the item was opened from, so that the next key does what the user expects."""
+        if self._came_from and self._came_from is not self.active:
+            self._activate(self._came_from)
 
     @property
     def adding(self) -> bool:

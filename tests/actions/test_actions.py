@@ -116,3 +116,13 @@ async def test_interrupting_the_command_in_the_undo_window_takes_the_approval_ba
     assert b"waits again" in (await process.communicate())[1]
     await tick(loom)
     assert world.sent == [] and (await loom.cards.get(card.id)).status == "waiting"
+
+
+async def test_trusting_a_connector_more_makes_no_card_stale(loom, settings, monkeypatch):
+    World.connect(settings, monkeypatch, trust="observe")
+    before = await reply_card(loom)
+    await loom.connectors.set_trust("post", Level.ASK)
+    (after,) = await tick(loom)
+    assert (before.action.kind, after.action.kind, after.stale) == ("mail.draft", "mail.send", False)
+    with pytest.raises(Refused, match="changed since it was shown"):
+        await loom.cards.approve(after.id, seen=before.digest)

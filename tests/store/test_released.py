@@ -27,7 +27,7 @@ from tests.support.programs import ROOT
 from tests.support.scenes import TODAY
 
 RELEASED = Path(__file__).with_name("released")
-WORDED = {"will"}
+WORDED = ("/will", "tasks/why", "tasks/detail")
 
 
 async def contents(loom):
@@ -49,7 +49,7 @@ def assert_holds(now, then, where=""):
     """A later release may add fields, and word what it does not store in another way."""
     if isinstance(then, dict):
         for key, value in then.items():
-            if key not in WORDED:
+            if not f"{where}/{key}".endswith(WORDED):
                 assert_holds(now[key], value, f"{where}/{key}")
     elif isinstance(then, list):
         for one, other in zip(now, then, strict=True):

@@ -56,7 +56,7 @@ async def test_search_as_you_type_with_a_filter(app):
 
 async def test_one_key_each_to_pin_correct_revoke_dispute_and_forget(app, loom):
     await app.press("p")
-    await app.sees("Pinned c2")
+    await app.sees("Pinned: it will not fade")
     await app.press("e")
     await app.type(", at noon")
     await app.press("enter")
@@ -75,7 +75,7 @@ async def test_one_key_each_to_pin_correct_revoke_dispute_and_forget(app, loom):
     await app.sees("disputed")
 
     await app.press("G", "x")
-    await app.sees("Forget c3 for good?")
+    await app.sees("Forget this for good?")
     await app.press("enter", "y")
     await app.sees("Erased")
     assert await holding(loom) == ["Ana cannot pay", "Launch on 9 April, at noon", "Launch in May"]

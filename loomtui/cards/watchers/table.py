@@ -1,6 +1,6 @@
 """Every watcher. To add a type of card, write a function that yields its proposals, and list it here."""
 
-from loomtui.cards.watchers import claims, habits, mail, outside
+from loomtui.cards.watchers import boxes, claims, habits, mail, outside
 from loomtui.cards.watchers.watcher import Watcher
 
 WATCHERS = (
@@ -15,5 +15,6 @@ WATCHERS = (
     Watcher("checks", claims.topics_to_confirm, "it was ruled on, or replaced"),
     Watcher("proposals", claims.proposed, "it is no longer proposed"),
     Watcher("dates", claims.dates, "it is no longer open"),
+    Watcher("boxes", boxes.open_boxes, "its box was ticked, or its task is open again"),
     Watcher("habits", habits.improvements, "the pattern no longer holds", on_tick=True),
 )

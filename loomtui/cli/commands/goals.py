@@ -5,11 +5,13 @@ import click
 from loomtui.cli.card_lines import evidence_lines, labelled
 from loomtui.cli.frame import time_option, with_loom
 from loomtui.cli.output import Output
+from loomtui.domain.claims import Claim
 from loomtui.domain.goals import Goal, Task, TaskState
 from loomtui.domain.text import one_line
 from loomtui.domain.times import END_OF_DAY
 from loomtui.loom import Loom
 
+_NONE = "none"
 _success = click.option("--success", multiple=True, metavar="TEXT", help="A success criterion. Repeat it for more.")
 _stop = click.option("--stop", metavar="TEXT", help="When to give up.")
 
@@ -22,6 +24,7 @@ def command() -> None:
     loomtui goals add "Validate the small-team segment" --success "3 paid pilots" --stop "none by 30 April"
     loomtui goals task "Interview five teams" --under c1 --due fri
     loomtui goals mark c2 waiting --reply-from ana@example.com
+    loomtui goals edit c2 --text "Interview three teams by Wednesday"
     loomtui goals list
     """
 
@@ -110,6 +113,47 @@ async def mark(loom: Loom, out: Output, id: str, state: str, until: str | None, 
         reason=why["reason"],
     )
     out.result(moved, "\n".join(_task_lines([moved])))
+
+
+@command.command()
+@click.argument("id")
+@click.option("--text", help="New words. A date in them becomes its due date.")
+@click.option("--due", metavar="TIME", help="A new due date, or none.")
+@click.option("--under", multiple=True, metavar="ID", help="Its new goal, a task that comes first, or none.")
+@with_loom
+async def edit(loom: Loom, out: Output, id: str, text: str | None, due: str | None, under: tuple[str, ...]) -> None:
+    """Reword, re-date or move a task or a goal."""
+    if text is None and due is None and not under:
+        raise click.UsageError("Give --text, --due or --under.")
+    claim = await loom.frontier.edit(
+        id,
+        text=text,
+        due=None if due == _NONE else time_option(loom, "--due", due, default=END_OF_DAY),
+        undated=due == _NONE,
+        under=[parent for parent in under if parent != _NONE] if under else None,
+    )
+    out.result(claim, _changed(claim))
+
+
+@command.command()
+@click.argument("id")
+@with_loom
+async def delete(loom: Loom, out: Output, id: str) -> None:
+    """Drop a task or a goal. `goals undo` brings it back."""
+    claim = await loom.frontier.delete(id)
+    out.result(claim, f"Deleted: {_changed(claim)}")
+
+
+@command.command()
+@with_loom
+async def undo(loom: Loom, out: Output) -> None:
+    """Take back your last mark, edit or delete."""
+    claim = await loom.frontier.undo()
+    out.result(claim, f"As it was: {_changed(claim)}")
+
+
+def _changed(claim: Claim) -> str:
+    return f"[{claim.id}] {one_line(claim.text)}" + (f" (due {claim.due:%a %Y-%m-%d})" if claim.due else "")
 
 
 @command.command()

@@ -1,16 +1,17 @@
 """The goals and tasks service."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from datetime import datetime
 
 from loomtui.domain.cards import Evidence, Version
-from loomtui.domain.claims import Basis, Kind, Statement
-from loomtui.domain.errors import NotFound
+from loomtui.domain.claims import FALLEN, Basis, Claim, Kind, Statement
+from loomtui.domain.errors import BadInput, NotFound
 from loomtui.domain.goals import Goal, Task, TaskMark, TaskState, Tree
 from loomtui.domain.records import Voice
 from loomtui.domain.text import one_line
-from loomtui.memory import evidence, stating
-from loomtui.memory.goals import task_changes, tree
+from loomtui.memory import evidence, rulings, stating
+from loomtui.memory.goals import task_changes, task_undo, tree
 from loomtui.memory.goals.task_changes import TaskChange
 from loomtui.memory.ledger import Ledger
 from loomtui.settings.settings import Settings
@@ -86,7 +87,55 @@ class Frontier:
     ) -> Task:
         """A waiting task names what it waits for: a reply, a ruling or a date. It wakes by itself."""
         change = TaskChange(state=state, reason=reason, reply_from=reply_from, ruling_on=ruling_on, until=until)
-        return await self._store.write(task_changes.apply, id, change, actor, by_user=actor == "user")
+
+        def move_on(db: Db) -> Task:
+            task_undo.keep(db, task_undo.before(db, id))
+            return task_changes.apply(db, id, change, actor, by_user=actor == "user")
+
+        return await self._store.write(move_on)
+
+    async def edit(
+        self,
+        id: str,
+        *,
+        text: str | None = None,
+        due: datetime | None = None,
+        undated: bool = False,
+        under: Sequence[str] | None = None,
+    ) -> Claim:
+        """Rewords, re-dates or moves a task or a goal. New words make a new claim; the old one stays in its history.
+
+        `undated` takes its date away. `under` names what it rests on from now on, which may be nothing.
+        """
+
+        def edit(db: Db) -> Claim:
+            claim, saved = _editable(db, id), task_undo.before(db, id)
+            if text is not None and text.strip() != claim.text:
+                claim = _reword(db, claim, text, self._settings.config.me.name or None)
+            if due or undated:
+                claims.update(db, claim.id, due=due)
+            if under is not None:
+                _check_parents(db, claim, under)
+                task_undo.put_under(db, claim, tuple(under))
+            task_undo.keep(db, replace(saved, reworded_as=claim.id if claim.id != id else None))
+            audit.append(db, db.now, "task.edited", "user", claim.id)
+            return claims.get(db, claim.id)
+
+        return await self._store.write(edit)
+
+    async def delete(self, id: str) -> Claim:
+        """Revokes a task or a goal. `undo` brings it back; only `forget` erases."""
+
+        def revoke(db: Db) -> Claim:
+            task_undo.keep(db, task_undo.before(db, id))
+            audit.append(db, db.now, "task.deleted", "user", id)
+            return rulings.revoke(db, _editable(db, id).id)
+
+        return await self._store.write(revoke)
+
+    async def undo(self) -> Claim:
+        """Takes back the last `update`, `edit` or `delete`."""
+        return await self._store.write(task_undo.undo_last)
 
     def _mine(
         self, text: str, kind: Kind, under: Iterable[str] = (), basis: Basis | None = None, due: datetime | None = None
@@ -95,6 +144,29 @@ class Frontier:
         return Statement(
             text=text, voice=Voice.USER, author=author, kind=kind, basis=basis, depends_on=tuple(under), due=due
         )
+
+
+def _editable(db: Db, id: str) -> Claim:
+    claim = claims.get(db, id)
+    if claim.kind not in (Kind.GOAL, *tree.WORK) or claim.status in FALLEN:
+        raise BadInput(f"{id} is not an open task or goal; it is a {claim.kind} that is {claim.status}.")
+    return claim
+
+
+def _reword(db: Db, claim: Claim, text: str, me: str | None) -> Claim:
+    """It is still the same task or goal, so what rested on it is not put in doubt."""
+    calm = [one.id for one in claims.dependants(db, claim.id) if not one.needs_review]
+    new = rulings.restate(db, claim.id, text, me)
+    for id in calm:
+        claims.update(db, id, review_reason=None)
+    return rulings.finish(db, new.id) if claim.done_at else new
+
+
+def _check_parents(db: Db, claim: Claim, parents: Sequence[str]) -> None:
+    below = {claim.id, *(one.id for one in claims.dependants(db, claim.id))}
+    for parent in parents:
+        if claims.get(db, parent).id in below:
+            raise BadInput(f"{claim.id} cannot go under {parent}, which rests on it.")
 
 
 def _set_terms(db: Db, id: str, success: Sequence[str] | None, stop: str | None) -> Goal:

@@ -7,6 +7,8 @@ from datetime import datetime
 from loomtui.domain.claims import CURRENT, Basis, Claim, Kind, Status
 from loomtui.domain.errors import BadInput, NotFound
 from loomtui.domain.goals import Goal, Task, TaskMark, TaskState, Tree
+from loomtui.domain.records import Voice
+from loomtui.domain.text import one_line
 from loomtui.domain.times import moment
 from loomtui.store import cards, claims, goals, watching
 from loomtui.store.db import Db
@@ -107,9 +109,7 @@ def _task(db: Db, claim: Claim, mark: TaskMark, lineage: _Lineage) -> Task:
     tested = next((parent.id for parent in parents if parent.basis is Basis.HYPOTHESIS), None)
     goal = lineage.goal(claim)
     state, detail, woken_by = _state(db, claim, mark, before)
-    origin = (
-        f"it tests {tested}" if tested else f"it serves goal {goal}" if goal else f"{claim.author or 'you'} noted it"
-    )
+    origin = _origin(claim, lineage, tested, goal)
     return Task(
         id=claim.id,
         text=claim.text,
@@ -126,6 +126,21 @@ def _task(db: Db, claim: Claim, mark: TaskMark, lineage: _Lineage) -> Task:
     )
 
 
+def _origin(claim: Claim, lineage: _Lineage, tested: str | None, goal: str | None) -> str:
+    if tested:
+        return f"it tests {_quoted(lineage.claims[tested])}"
+    if goal:
+        return f"it serves {_quoted(lineage.claims[goal])}"
+    if claim.owed:
+        return claim.owed.heading.replace("You ", "you ")
+    return f"{'you' if claim.voice is Voice.USER else claim.author or 'you'} noted it"
+
+
+def _quoted(claim: Claim) -> str:
+    """Whoever may see one task may not see the next, so the words of a local-only claim are not passed on."""
+    return claim.id if claim.local_only else f"“{one_line(claim.text, 60).rstrip('.')}”"
+
+
 def _state(db: Db, claim: Claim, mark: TaskMark, before: list[Claim]) -> tuple[TaskState, str, str | None]:
     """The state, what to say of it, and the record that ended its wait."""
     if claim.status is Status.DONE:
@@ -139,7 +154,7 @@ def _state(db: Db, claim: Claim, mark: TaskMark, before: list[Claim]) -> tuple[T
         return mark.state, mark.reason or "", None
     if mark.state is TaskState.WAITING:
         return _wait(db, mark)
-    unfinished = [parent.id for parent in before if parent.current or parent.status is Status.PROPOSED]
+    unfinished = [_quoted(parent) for parent in before if parent.current or parent.status is Status.PROPOSED]
     if unfinished and mark.state is not TaskState.DOING:
         return TaskState.WAITING, f"for {', '.join(unfinished)} to be done", None
     return mark.state, mark.reason or "", None
@@ -154,8 +169,8 @@ def _wait(db: Db, mark: TaskMark) -> tuple[TaskState, str, str | None]:
     if mark.ruling_on:
         card = cards.find(db, mark.ruling_on)
         if card and card.open:
-            return TaskState.WAITING, f"for your ruling on {card.id}", None
-        return TaskState.NEXT, f"{mark.ruling_on} was {card.status if card else 'forgotten'}", None
+            return TaskState.WAITING, "for your ruling on a card", None
+        return TaskState.NEXT, f"its card was {card.status if card else 'forgotten'}", None
     if mark.until and mark.until > now:
         return TaskState.WAITING, f"until {moment(mark.until, now)}", None
     return TaskState.NEXT, "its date has come", None

@@ -33,6 +33,10 @@ class Composer(OrderedTextArea):
     class Submitted(Message):
         text: str
 
+    @dataclass
+    class LongPaste(Message):
+        text: str
+
     class Left(Message):
         """Up was pressed with nothing typed."""
 
@@ -55,6 +59,10 @@ class Composer(OrderedTextArea):
     def put(self, text: str) -> None:
         self.replace(inert(text), (0, 0), self.document.end)
         self.move_cursor(self.document.end)
+
+    def take_long_paste(self, text: str) -> bool:
+        self.post_message(self.LongPaste(text))
+        return True
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         return action != "complete" or bool(self.completions)

@@ -14,6 +14,7 @@ from textual.worker import Worker
 
 from loomtui.domain.conversations import Attachment, ChatMessage, Conversation
 from loomtui.domain.errors import BadInput, LoomError, NotFound
+from loomtui.domain.text import storable
 from loomtui.loom import Loom
 from loomtui.tui.chat.composer import Composer
 from loomtui.tui.chat.lines import WELCOME, Completion, completion_lines, facts_line, glance
@@ -169,6 +170,11 @@ class ChatPane(ChatSurface):
             self._draft = None  # If this is cancelled, it may or may not have been written.
             await self.loom.chat.save_draft(self.conversation.id, text)
             self._draft = text
+
+    def on_composer_long_paste(self, event: Composer.LongPaste) -> None:
+        pasted = Attachment(f"pasted text ({len(event.text):,} characters)", "text/plain", storable(event.text))
+        self.attach([*self.attachments, pasted])
+        self.notify("That was long, so it goes with your message as an attachment. /attach drops it.")
 
     def on_composer_left(self) -> None:
         self._browse()

@@ -74,7 +74,7 @@ def row(node: Node, width: int, now: datetime) -> Content:
 
 def blocks(node: Node, evidence: Sequence[Evidence], versions: Sequence[Version], now: datetime) -> Iterator[Block]:
     item = node.item
-    yield Block(shown(item.text, "bold"), item.id, link=item.id)
+    yield Block(shown(item.text, "bold"), " ", link=item.id)
     if isinstance(item, Goal):
         yield Block(shown("\n".join(item.success)) or Content.styled("not set", "dim"), "Success")
         yield Block(shown(item.stop) if item.stop else Content.styled("not set", "dim"), "Stop if")
@@ -92,6 +92,5 @@ def blocks(node: Node, evidence: Sequence[Evidence], versions: Sequence[Version]
 
 
 def _version(version: Version, now: datetime) -> Iterator[Block]:
-    grounds = f", on {' '.join(version.evidence)}" if version.evidence else ""
-    yield Block(line(f"by {version.author}, {day(version.time, now)}{grounds}", "dim"), f"Version {version.number}")
+    yield Block(line(f"by {version.author}, {day(version.time, now)}", "dim"), f"Version {version.number}")
     yield Block(shown(version.text), " ")

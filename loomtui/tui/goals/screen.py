@@ -1,16 +1,19 @@
 """The goal view: the tree, why each task exists, and the evidence."""
 
+from collections.abc import Awaitable
 from datetime import time
 
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.content import Content
 
+from loomtui.domain.claims import Claim
 from loomtui.domain.goals import Goal, Task, TaskState
 from loomtui.domain.ids import IdKind
 from loomtui.domain.times import parse_time
 from loomtui.loom import Loom
 from loomtui.tui.goals import drawing
+from loomtui.tui.goals.editing import TaskEditing
 from loomtui.tui.widgets.details import Details
 from loomtui.tui.widgets.dialogs import Ask
 from loomtui.tui.widgets.keys import key_for
@@ -28,10 +31,15 @@ class GoalsScreen(Page):
     """
     BINDINGS = [
         Binding("x", "move('done')", "Done", tooltip="Mark the task done, or open it again", id="goals.done"),
+        Binding("e", "change('reword')", "Edit", id="goals.edit"),
+        Binding("l", "change('redate')", "Date", tooltip="Give it another due date", id="goals.date"),
+        Binding("u", "undo", "Undo", show=False, id="goals.undo"),
+        Binding("m", "change('move')", "Move it under another goal", show=False, id="goals.move"),
+        Binding("D,delete", "change('delete')", "Delete it", show=False, id="goals.delete"),
         Binding("d", "move('doing')", "Doing", tooltip="Mark the task as doing, or as next again", id="goals.doing"),
         Binding("w", "move('waiting')", "Wait", tooltip="Wait for a reply, a date or a ruling", id="goals.wait"),
         Binding("b", "move('blocked')", "Block", id="goals.block"),
-        Binding("e", "terms", "Success and stop", id="goals.terms"),
+        Binding("s", "terms", "Success and stop", id="goals.terms"),
         Binding("t", "add('task')", "Task", tooltip="Add a task under this, or after this task", id="goals.task"),
         Binding("n", "add('goal')", "Goal", tooltip="Add a goal", id="goals.goal"),
         Binding("h", "add('hypothesis')", "Hypothesis", tooltip="Add a hypothesis", id="goals.hypothesis"),
@@ -44,6 +52,7 @@ class GoalsScreen(Page):
         self._tree: dict[str, drawing.Node] = {}
         self._list = RowList(lambda id, width: drawing.row(self._tree[id], width, loom.settings.clock.now()))
         self._details = Details()
+        self._editing = TaskEditing(self, loom, "goals.undo")
 
     def compose_body(self) -> ComposeResult:
         yield from (self._list, self._details)
@@ -59,7 +68,7 @@ class GoalsScreen(Page):
         tree = drawing.nodes(await self._frontier.tree())
         if tree != self._tree or at or not tree:
             self._tree = tree
-            empty = f"No goal yet. Press {key_for(self, 'goals.goal')} and say what you are after."
+            empty = f"Press {key_for(self, 'goals.task')} to add a task, or {key_for(self, 'goals.goal')} for a goal."
             self._list.set_rows(list(tree), at=at, empty=Content.styled(empty, "dim"))
         await self._show(keep_place=True)
 
@@ -85,7 +94,8 @@ class GoalsScreen(Page):
         self.post_message(ItemRequested(event.link))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
-        wanted = {"move": Task, "terms": Goal}.get(action)
+        kinds: dict[str, type | tuple[type, ...]] = {"move": Task, "terms": Goal, "change": (Task, Goal)}
+        wanted = kinds.get(action)
         return wanted is None or (self._node is not None and isinstance(self._node.item, wanted))
 
     def action_close(self) -> None:
@@ -101,6 +111,17 @@ class GoalsScreen(Page):
     def action_terms(self) -> None:
         if self._node and isinstance(self._node.item, Goal):
             attempt(self, self._terms(self._node.item))
+
+    def action_change(self, how: str) -> None:
+        if self._node and isinstance(self._node.item, Task | Goal):
+            attempt(self, self._show_changed(getattr(self._editing, how)(self._node.item.claim)))
+
+    def action_undo(self) -> None:
+        attempt(self, self._show_changed(self._editing.undo()))
+
+    async def _show_changed(self, change: Awaitable[Claim | None]) -> None:
+        if claim := await change:
+            await self._reload(claim.id)
 
     def action_add(self, what: str) -> None:
         attempt(self, self._add(what, self._node))

@@ -24,11 +24,15 @@ _BASES = {
 async def forget(widget: Widget, loom: Loom, target: str, name: str) -> bool:
     plan = await loom.memory.eraser.preview(target)
     note = f"{one_line(name, 140)}\n\n{plan}\nIt cannot be undone."
-    if not await widget.app.push_screen_wait(Confirm(f"Forget {target} for good?", note)):
+    if not await widget.app.push_screen_wait(Confirm("Forget this for good?", note)):
         return False
     done = await loom.memory.eraser.forget(target)
     widget.notify(str(done), timeout=20 if done.backups else 5)
     return True
+
+
+def _named(claim: Claim) -> str:
+    return f"“{one_line(claim.text, 40)}”"
 
 
 class ClaimChanges:
@@ -55,21 +59,19 @@ class ClaimChanges:
         return (await self._ledger.remember(statement)).id
 
     async def correct(self, claim: Claim) -> str | None:
-        dialog = Ask(f"Correct {claim.id}", "The old wording stays in its history.", value=one_line(claim.text, 10_000))
+        dialog = Ask("Edit", "The old wording stays in its history.", value=one_line(claim.text, 10_000))
         text = await self._widget.app.push_screen_wait(dialog)
         return (await self._ledger.correct(claim.id, text)).id if text and text != claim.text else None
 
     async def dispute(self, claim: Claim) -> None:
-        dialog = Ask(
-            f"Dispute {claim.id}", f"{one_line(claim.text)}\n\nWhat is the other side? Both stay until you rule."
-        )
+        dialog = Ask("Dispute", f"{one_line(claim.text)}\n\nWhat is the other side? Both stay until you rule.")
         if text := await self._widget.app.push_screen_wait(dialog):
             await self._ledger.dispute(claim.id, text)
 
     async def revoke(self, claim: Claim) -> None:
         await self._keep_for_undo(claim)
         await self._ledger.revoke(claim.id)
-        self._say(f"Revoked {claim.id}.")
+        self._say(f"Revoked {_named(claim)}.")
 
     async def affirm(self, claim: Claim) -> str | None:
         """Say that it holds, whatever stood in the way."""
@@ -77,17 +79,17 @@ class ClaimChanges:
             return (await self._ledger.reinstate(claim.id)).id
         await self._keep_for_undo(claim)
         await (self._ledger.accept if claim.rivals or not claim.accepted else self._ledger.reviewed)(claim.id)
-        self._say(f"{claim.id} holds.")
+        self._say(f"{_named(claim)} holds.")
         return None
 
     async def finish(self, claim: Claim) -> None:
         await self._keep_for_undo(claim)
         await self._ledger.finish(claim.id)
-        self._say(f"{claim.id} is done.")
+        self._say(f"{_named(claim)} is done.")
 
     async def rebase(self, claim: Claim) -> None:
         choices = {str(basis): f"{basis}: {meaning}" for basis, meaning in _BASES.items()}
-        dialog = Choose(f"Basis of {claim.id}", choices, one_line(claim.text), current=claim.basis)
+        dialog = Choose("How sure is this?", choices, one_line(claim.text), current=claim.basis)
         if basis := await self._widget.app.push_screen_wait(dialog):
             await self._keep_for_undo(claim)
             await self._ledger.set_basis(claim.id, Basis(basis))
@@ -95,7 +97,9 @@ class ClaimChanges:
     async def assign(self, claim: Claim) -> None:
         named = await self._loom.memory.people.of_claim(claim.id)
         value = ", ".join(("#" if entity.kind == "project" else "") + entity.name for entity in named)
-        dialog = Ask(f"Whom is {claim.id} about?", "Names with commas between; a project starts with #.", value=value)
+        dialog = Ask(
+            f"Whom is {_named(claim)} about?", "Names with commas between; a project starts with #.", value=value
+        )
         if (typed := await self._widget.app.push_screen_wait(dialog)) is not None:
             names = [name.strip() for name in typed.split(",")]
             people = [name for name in names if not name.startswith("#")]

@@ -21,6 +21,7 @@ from loomtui.tui.memory.listing import Listing
 from loomtui.tui.memory.reader import Reader
 from loomtui.tui.widgets.dialogs import Ask
 from loomtui.tui.widgets.keys import key_for
+from loomtui.tui.widgets.messages import ItemClosed
 from loomtui.tui.widgets.pane import Pane
 from loomtui.tui.widgets.rows import RowList
 from loomtui.tui.widgets.tabs import tab_strip
@@ -49,7 +50,9 @@ class MemoryPane(Pane):
         Binding("right_square_bracket", "layer(1)", "Layer", tooltip="Next layer", id="memory.next_layer"),
         Binding("left_square_bracket", "layer(-1)", "Previous layer", show=False, id="memory.previous_layer"),
         Binding("h", "history", "History", id="memory.history"),
-        Binding("e", "change('correct')", "Correct", id="memory.correct"),
+        Binding(
+            "e", "change('correct')", "Edit", tooltip="Edit the claim; its old wording is kept", id="memory.correct"
+        ),
         Binding("r", "change('revoke')", "Revoke", id="memory.revoke"),
         Binding("d", "change('dispute')", "Dispute", id="memory.dispute"),
         Binding("p", "pin", "Pin", tooltip="Pin, or unpin", id="memory.pin"),
@@ -234,6 +237,8 @@ class MemoryPane(Pane):
     async def _go_back(self) -> None:
         await self._reader.back()
         self._arrange()
+        if not self._reader.is_open:
+            self.post_message(ItemClosed())
 
     # Changes
 
@@ -270,7 +275,7 @@ class MemoryPane(Pane):
             retention = self.loom.memory.retention
             pinned = not (await retention.explain(id)).pinned
             await retention.pin(id, pinned)
-            self.notify(f"Pinned {id}: it will not fade." if pinned else f"Unpinned {id}.")
+            self.notify("Pinned: it will not fade." if pinned else "Unpinned.")
 
         if item := self._item:
             attempt(self, toggle(item.id))
@@ -282,4 +287,4 @@ class MemoryPane(Pane):
     def action_copy(self) -> None:
         if item := self._item:
             self.app.copy_to_clipboard(item.text)
-            self.notify(f"Sent {item.id} to your terminal's clipboard.")
+            self.notify("Sent to your terminal's clipboard.")

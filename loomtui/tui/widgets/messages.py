@@ -12,6 +12,10 @@ class ItemRequested(Message):
     id: str
 
 
+class ItemClosed(Message):
+    """The user has backed out of what they were shown."""
+
+
 @dataclass
 class FilesRequested(Message):
     """Ingest what this typed path names, in the background, with progress."""

@@ -2,11 +2,9 @@
 
 import asyncio
 import time
-import traceback
 from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from contextlib import aclosing, contextmanager
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from textual.message import Message
@@ -17,6 +15,7 @@ from loomtui.domain.crashes import system_failure
 from loomtui.domain.errors import LoomError
 from loomtui.domain.progress import Progress, Report
 from loomtui.loom import Loom
+from loomtui.settings.bug_log import note_bug
 
 _CALM_SECONDS = 0.1
 
@@ -44,9 +43,8 @@ def attempt(widget: Widget, work: Coroutine[Any, Any, object], *, only: str | No
             if widget.app.is_headless:
                 raise  # A test must see it.
             # One failed task is no reason to take away the screen. Its message may hold private text.
-            where = traceback.extract_tb(error.__traceback__)[-1]
-            place = f"{Path(where.filename).name}:{where.lineno}"
-            widget.notify(f"That failed on a bug: {type(error).__name__} at {place}.", severity="error", timeout=20)
+            loom: Loom = vars(widget.app)["loom"]
+            widget.notify(note_bug(loom.settings, "app", error), severity="error", timeout=20)
 
     worker: Worker[None] = widget.run_worker(guarded, group=only or "default", exclusive=bool(only))
     if worker._task is not None:

@@ -13,7 +13,7 @@ async def test_a_goal_and_its_tasks_are_made_and_moved_by_key(loom):
     async with running(loom, NARROW) as app:
         await to_cards(app)
         app.app.main.action_place("goals")
-        await app.sees("No goal yet")
+        await app.sees("to add a task")
         await app.press("n")
         await answer(app, "New goal", "Win [pilots]")
         await answer(app, "How will you know", "three paid; one renewal")
