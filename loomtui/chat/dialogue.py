@@ -5,7 +5,7 @@ import json
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import aclosing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from loomtui.chat.fit import Prompt, fit
@@ -69,11 +69,14 @@ class Dialogue:
             prompt = await self.prompt(tools=tools)
             try:
                 return prompt, await self._stream(prompt, max_tokens)
-            except WindowExceeded:
+            except WindowExceeded as error:
                 if self._room is not None:
                     raise
                 own = tokens_of([self.user])
                 self._room = own + int((tokens_of(prompt.messages, prompt.tools) - own) * _SECOND_TRY)
+                if error.window:  # The server has said how much it takes.
+                    self.scope.info = replace(self.scope.info, window=error.window, max_output=error.window // 4)
+                    self._room = min(self._room, max(self.scope.room, own))
                 self.scope.trace.warn(
                     "The prompt was too long for the model, so it was cut down and sent again. "
                     "Set context_window under [model] to its true size."

@@ -57,7 +57,7 @@ class Scope:
 
     @property
     def reply_room(self) -> int:
-        return min(self.info.max_output, self.run.settings.config.chat.reply_tokens)
+        return self.info.reply_room(self.run.settings.config.chat.reply_tokens)
 
     @property
     def room(self) -> int:

@@ -97,7 +97,9 @@ class TurnRun:
         reply = await dialogue.finish(rounds)
         self._change(prompt_tokens=reply.usage.input)
         if reply.truncated:
-            self._trace.warn("The reply ran into its length limit. Ask it to go on, or raise [chat] reply_tokens.")
+            scope = dialogue.scope
+            advice = scope.info.after_cut_off(scope.run.settings.config.chat.reply_tokens)
+            self._trace.warn(f"The reply ran into its length limit. {advice}")
         elif not self._reply.text.strip() and not self._reply.details.tools:
             raise ModelError(f"{self._trace.model} gave an empty reply.")
 

@@ -28,6 +28,10 @@ def settle_around(db: Db, id: str) -> None:
     more than its second.
     """
     now, claim = db.now, claims.get(db, id)
+    if not neighbours.any_beside(db, claim):
+        _store(db, {id: claim}, topics.settle([claim], now))
+        claims.set_steady(db, [id])
+        return
     displaced = neighbours.displaced_by(db, claim) if topics.displaces(claim, now) else []
     reached = {member.id: member for member in (*displaced, claim)}
     members = reached | {member.id: member for member in neighbours.successors(db, claim)}

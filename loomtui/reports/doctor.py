@@ -11,8 +11,10 @@ from loomtui.domain.errors import LoomError
 from loomtui.domain.text import count
 from loomtui.memory.memory import Memory
 from loomtui.models.models import Models
+from loomtui.models.values import AGENT_PREFIX
 from loomtui.sandbox.strategies import Strategies
 from loomtui.settings import bug_log
+from loomtui.settings.sections.models import ModelConfig
 from loomtui.settings.settings import Settings
 from loomtui.store import audit, backups, index, keys
 from loomtui.store.migrate import version_of
@@ -21,6 +23,7 @@ from loomtui.store.store import Store
 Health = Literal["ok", "note", "broken"]
 Finding = tuple[Health, str]
 _PATIENCE = 90
+_MODEL_PATIENCE = 300  # for several requests, to a local model that may have to load first
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,19 +55,24 @@ class Doctor:
         return await self._store.write(index.rebuild)
 
     async def checks(self) -> AsyncIterator[Check]:
+        config = self._settings.config
         parts: dict[str, Callable[[], Awaitable[Finding]]] = {
             "store": self._file,
             "key": self._key,
             "indexes": self._indexes,
             "audit": self._audit,
             "sandbox": self._sandbox,
-            "model": self._model,
+            "model": lambda: self._model(config.model),
             "recall": self._recall,
             "bugs": self._bugs,
         }
         for name, check in parts.items():
             yield await _checked(name, check())
-        for name in self._settings.config.connectors:
+        if config.curation.model:
+            yield await _checked("background model", self._model(config.curation.model))
+        for name, model in config.models.items():
+            yield await _checked(f"model {name}", self._model(model))
+        for name in config.connectors:
             yield await _checked(f"connector {name}", _in_time(self._connector(name)))
 
     async def _file(self) -> Finding:
@@ -98,15 +106,17 @@ class Doctor:
         confinement = await self._strategies.level()
         return "ok" if confinement.name == "full" else "note", str(confinement)
 
-    async def _model(self) -> Finding:
-        if (model := self._models.chat()) is None:
+    async def _model(self, config: ModelConfig | None) -> Finding:
+        if config is None:
             return "note", "None is configured, so chat is recall only."
+        if config.name.startswith(AGENT_PREFIX):
+            return "note", f"{config.name} is an outside agent, which is not tried here."
 
-        async def ask() -> Finding:
-            await model.complete([{"role": "user", "content": "Say OK."}], max_tokens=16)
-            return "ok", f"{model.name} answers, with a window of {(await model.info()).window:,} tokens."
+        async def tried() -> Finding:
+            trial = await self._models.test(config)
+            return "note" if trial.problems else "ok", str(trial)
 
-        return await _in_time(ask())
+        return await _in_time(tried(), _MODEL_PATIENCE)
 
     async def _recall(self) -> Finding:
         note = await self._memory.recall.note()
@@ -123,11 +133,11 @@ class Doctor:
         return "ok", await self._connectors.test(name)
 
 
-async def _in_time(finding: Awaitable[Finding]) -> Finding:
+async def _in_time(finding: Awaitable[Finding], seconds: int = _PATIENCE) -> Finding:
     try:
-        return await asyncio.wait_for(finding, _PATIENCE)
+        return await asyncio.wait_for(finding, seconds)
     except TimeoutError:
-        return "broken", f"No answer within {_PATIENCE} seconds."
+        return "broken", f"No answer within {seconds} seconds."
 
 
 async def _checked(name: str, finding: Awaitable[Finding]) -> Check:

@@ -21,6 +21,11 @@ _LIVE = "status IN ('active', 'disputed', 'proposed')"
 _BEFORE_ALL: _Place = (float("-inf"), 0)
 
 
+def any_beside(db: Db, claim: Claim) -> bool:
+    """Most claims have a topic to themselves."""
+    return bool(db.value("SELECT 1 FROM claims WHERE topic = ? AND id != ? LIMIT 1", claim.topic, _place(claim)[1]))
+
+
 def successors(db: Db, claim: Claim) -> list[Claim]:
     """For each voice, the first claim after this one that displaces those before it."""
     found = [_nearest_displacing(db, claim, voice, after=True) for voice in Voice]

@@ -96,6 +96,7 @@ class LoomApp(App[None]):
 
     def on_mount(self) -> None:
         self.run_worker(self.key_queue.release())
+        self.loom.store.on_notice = self.notify
         self.on_settings_changed()
         if self.loom.settings.first_run:
             self.main.action_place("setup")

@@ -12,6 +12,7 @@ from loomtui.models.offers import offers
 from loomtui.models.values import ModelInfo
 from loomtui.settings.config import ConfigError
 from tests.support import providers
+from tests.support.chat import ask
 from tests.support.model import Answer
 from tests.support.providers import PROVIDERS, SIGNATURE, THOUGHT, Refusal
 
@@ -211,3 +212,28 @@ async def test_a_named_model_has_its_own_settings_and_a_call_may_change_them(loo
         loom.models.named("slow")
     with pytest.raises(ConfigError, match="temperature"):
         settings.update({"models.fast.temperature": 3})
+
+
+async def test_raising_reply_tokens_gives_a_longer_reply(cli, settings, model):
+    model.queue(Answer("Once upon", then="length"))
+    assert "reply_tokens above 2048" in str((await cli("ask", "Tell it all", "--json")).json["warnings"])
+    settings.update({"chat.reply_tokens": 3000})
+    await cli("ask", "Tell it all")
+    assert [body["max_tokens"] for body in model.requests] == [2048, 3000]
+
+
+@pytest.mark.parametrize("kind", [providers.DeepSeek, providers.Anthropic, providers.Gemini, providers.Groq])
+async def test_a_chat_turn_gets_through_a_tool_call(loom, settings, kind):
+    with kind() as provider:
+        settings.update({"model.name": provider.model, "model.api_base": provider.url})
+        assert (await ask(loom, "When is the launch?")).text.endswith("OK.")
+    assert len(provider.requests) >= 2
+
+
+async def test_doctor_tries_every_model_and_says_what_will_not_work(loom, settings):
+    with providers.Anthropic() as main, providers.OpenRouter() as other:
+        plain = {"name": "openrouter/acme/plain", "api_base": other.url}
+        settings.update({"model.name": main.model, "model.api_base": main.url, "models.cheap": plain})
+        checks = {check.name: check async for check in loom.doctor.checks()}
+    assert (checks["model"].status, checks["model cheap"].status) == ("ok", "note")
+    assert "takes no tools" in checks["model cheap"].detail

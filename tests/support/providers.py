@@ -278,8 +278,9 @@ class Gemini(Provider):
 
     def _check_enums(self, node):
         if isinstance(node, dict):
-            if node.get("type") == "object" and not node.get("properties"):
-                raise _error(400, "properties: should be non-empty for OBJECT type")
+            for field in node.get("properties", {}).values():
+                if field.get("type") == "object" and not field.get("properties"):
+                    raise _error(400, "properties: should be non-empty for OBJECT type")
             node = list(node.values())
         for child in node if isinstance(node, list) else ():
             self._check_enums(child)

@@ -9,7 +9,8 @@ from loomtui.settings.sections.base import Section
 
 class ChatConfig(Section, frozen=True):
     strategy: str = "recall"  # for new conversations, and for the loop's hooks
-    reply_tokens: Annotated[int, Meta(ge=16)] = 4096  # room kept for a reply; never over a quarter of the window
+    # The room kept for a reply, up to half of the window. By default 4096, or a quarter of a small window.
+    reply_tokens: Annotated[int, Meta(ge=16)] | None = None
     prompt_tokens: Annotated[int, Meta(ge=256)] = 24_000  # slots share no more than this, however large the window
     tool_rounds: Annotated[int, Meta(ge=1, le=100)] = 8  # how often one reply may go back to its tools
 
