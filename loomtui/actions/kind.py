@@ -72,6 +72,10 @@ class ActionKind(msgspec.Struct, kw_only=True):
         words = self.will.format_map(fields)
         return f"{words} (through {_shown(action.connector)})" if action.connector else words
 
+    def deed(self) -> str:
+        """What it is called once it is done, such as "your mail to ana@example.com". It quotes none of its text."""
+        return f"what you approved for {one_line(self.action.target, 80)}"
+
     def in_words(self, db: Db) -> dict[str, str]:
         """Fields of `will` that read better than they are stored, such as a claim's text in place of its id."""
         return {}

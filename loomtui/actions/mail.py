@@ -9,6 +9,7 @@ from loomtui.actions.kind import ActionKind, Means
 from loomtui.domain.actions import Actor, Effect, Level, Receipt
 from loomtui.domain.cards import Card
 from loomtui.domain.goals import TaskState
+from loomtui.domain.text import one_line
 from loomtui.memory.goals import tree
 from loomtui.settings.sections.loop import LoopConfig
 from loomtui.store import rules, watching
@@ -19,6 +20,9 @@ class MailAction(ActionKind):
     subject: str = ""
     body: str = ""
     in_reply_to: str = ""
+
+    def deed(self) -> str:
+        return f"your {'reply' if self.in_reply_to else 'mail'} to {one_line(self.action.target, 80)}"
 
 
 class SendMail(MailAction):

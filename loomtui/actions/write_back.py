@@ -9,7 +9,6 @@ from loomtui.domain.claims import Basis, Kind, Statement
 from loomtui.domain.errors import LoomError
 from loomtui.domain.goals import TaskState
 from loomtui.domain.records import Voice
-from loomtui.domain.text import one_line
 from loomtui.domain.times import day
 from loomtui.memory import stating
 from loomtui.memory.goals import tree
@@ -55,14 +54,14 @@ def _block_task(db: Db, card: Card, intent: Intent) -> None:
         return
     mark = goals.marks(db).get(claims.get(db, card.proposal.task).topic)
     if not (mark and mark.reply_from):  # A task whose reminder failed still waits for its reply.
-        tree.mark(db, card.proposal.task, TaskState.BLOCKED, reason=f"{intent.action.kind} failed on card {card.id}")
+        tree.mark(db, card.proposal.task, TaskState.BLOCKED, reason=f"{kind_of(intent.action).deed()} failed")
 
 
 def _remember(db: Db, card: Card, intent: Intent, receipt: Receipt) -> None:
     """These name the card and quote nothing, so that forgetting a mail leaves no copy of it here."""
-    what = f"{intent.action.kind} to {one_line(intent.action.target, 80)} (card {card.id})"
+    what = f"{kind_of(intent.action).deed()} [{card.id}]"
     if receipt.outcome is Outcome.VERIFIED:
-        text, kind, basis = f"Done and verified: {what}.", Kind.EVENT, Basis.FACT
+        text, kind, basis = f"{what[:1].upper()}{what[1:]} went out", Kind.EVENT, Basis.FACT
     else:
         text, kind, basis = f"Check that {what} arrived; it could not be verified.", Kind.TASK, Basis.INFERENCE
     stating.state(db, Statement(text=text, voice=Voice.OUTSIDE, kind=kind, basis=basis, author=AUTHOR))

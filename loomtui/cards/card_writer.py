@@ -14,6 +14,7 @@ from loomtui.store import audit, cards, claims, records, versions, watching
 from loomtui.store.db import Db
 
 HOST = "loomtui"  # the proposer of cards that the loop itself raises
+_TITLES = {"the", "dr", "mr", "mrs", "ms", "prof"}
 
 
 def tidied(db: Db, proposal: Proposal) -> Proposal:
@@ -101,4 +102,16 @@ def worded(db: Db, card: Card) -> Card:
     wordings = tuple(wording(choice.action) for choice in card.choices) or (wording(card.action),)
     small = not card.open and card.action is not None and kind_of(card.action).always_a_card
     unasked = small and any(ruling.channel == BY_LEVEL for ruling in cards.rulings_of(db, card.id))
-    return replace(card, wordings=wordings, will=wordings[(card.choice or 1) - 1].will, done_unasked=unasked)
+    will = wordings[(card.choice or 1) - 1].will
+    return replace(card, wordings=wordings, will=will, done_unasked=unasked, who=_who(db, card.sender or ""))
+
+
+def _who(db: Db, sender: str) -> str:
+    """A person by their first name, and a system by the name that it sends under."""
+    if "@" not in sender:
+        return sender
+    name = one_line(watching.sender_name(db, sender), 60)
+    if not name or "@" in name:
+        return sender.partition("@")[0]
+    words = name.rpartition(",")[2].split() or [name]
+    return words[1] if words[0].lower().rstrip(".") in _TITLES and words[1:] else words[0]

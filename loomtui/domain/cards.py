@@ -86,6 +86,7 @@ class Card:
     overdue: bool = False
     goal: str | None = None
     sender: str | None = None
+    who: str = ""  # the sender in a word, such as a first name
     proposer: str = ""
     drafter: str | None = None  # who wrote the draft: "user", a model, a strategy or an agent; none for stock words
     group: str | None = None  # the card that it is folded into

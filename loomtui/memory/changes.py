@@ -35,7 +35,7 @@ def _change(claim: Claim, happened: set[str], predecessor: Claim | None, rivals:
     if claim.status is Status.DISPUTED and Status.DISPUTED in happened:
         return 1, "Disputed: " + " or ".join([*(f"{one_line(one.text, 80)} [{one.id}]" for one in rivals), text])
     if claim.current and predecessor:
-        return 0, f"{text} (it superseded “{one_line(predecessor.text, 80)}” [{predecessor.id}])"
+        return 0, f"{text} (was “{one_line(predecessor.text, 80)}” [{predecessor.id}])"
     if claim.current and Change.EVIDENCE in happened:
         return 1, f"Now {claim.supports} for, {claim.weakens} against the {claim.basis}: {text}"
     if claim.status is Status.DONE and Status.DONE in happened:
@@ -43,6 +43,9 @@ def _change(claim: Claim, happened: set[str], predecessor: Claim | None, rivals:
     if claim.status in FALLEN - {Status.SUPERSEDED} and claim.status in happened and claim.kind in _STEERING:
         return 2, f"A {claim.kind} was revoked" if claim.status is Status.REVOKED else f"Expired: {text}"
     if claim.current and Change.ADDED in happened and claim.kind not in (Kind.GOAL, Kind.TASK):
-        said = "" if claim.voice is Voice.USER else f" from {one_line(claim.author or 'elsewhere', 40)}"
+        if claim.owed or claim.author == "loomtui":  # These are whole sentences already.
+            return 5, text
+        who = one_line((claim.author or "elsewhere").partition(" <")[0], 40)
+        said = "" if claim.voice is Voice.USER else f" from {who}"
         return 4, f"New {'hypothesis' if claim.basis is Basis.HYPOTHESIS else claim.kind}{said}: {text}"
     return None

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from pathlib import PurePath
 
 from loomtui.domain.cards import Evidence
-from loomtui.domain.claims import Basis, Claim, Relation
+from loomtui.domain.claims import Basis, Claim, Relation, Status
 from loomtui.domain.ids import IdKind
 from loomtui.domain.records import Record
 from loomtui.store import cards, claims, records
 from loomtui.store.db import Db
+
+_STATUS_WORDS = {Status.SUPERSEDED: "since replaced"}
 
 
 def look_up(db: Db, ids: Sequence[str]) -> list[Evidence]:
@@ -26,7 +28,9 @@ def look_up(db: Db, ids: Sequence[str]) -> list[Evidence]:
 
 def _of_claim(claim: Claim, sources: dict[str, Record], bearing: Relation | None) -> Evidence:
     doubt = claim.basis if claim.basis in (Basis.HYPOTHESIS, Basis.INFERENCE) else None
-    label = ", ".join(filter(None, [doubt, claim.remark]))
+    label = ", ".join(
+        filter(None, [doubt, "" if claim.status is Status.ACTIVE else _STATUS_WORDS.get(claim.status, claim.status)])
+    )
     record = sources[claim.sources[0].record] if claim.sources else None
     source = "" if record is None or record.kind == "statement" else _short(record)
     return Evidence(claim.id, label, claim.text, claim.author, claim.valid_from, source, bearing)

@@ -105,6 +105,16 @@ def mail_from(db: Db, addresses: Iterable[str], since: datetime) -> list[Record]
     )
 
 
+def sender_name(db: Db, address: str) -> str:
+    """As their latest mail gives it."""
+    author = db.value(
+        """SELECT author FROM records INDEXED BY records_mail_sender
+           WHERE kind = 'mail' AND details ->> '$.mail.sender' = ? ORDER BY time DESC LIMIT 1""",
+        address,
+    )
+    return str(author or "").partition("<")[0].strip('" ')
+
+
 def written_to(db: Db, address: str) -> bool:
     """By a mail in the user's sent folder, or by one that they approved here. A From line alone proves nothing."""
     return bool(

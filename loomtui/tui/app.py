@@ -181,7 +181,7 @@ class LoomApp(App[None]):
         # A second press leaves at once, and so does a store that cannot be read.
         with suppress(LoomError):
             if self.screen.title != _UNSENT and (pending := await self.loom.cards.pending()):
-                listed = "\n".join(f"{card.id} {one_line(card.title, 64)}" for card in pending[:8])
+                listed = "\n".join(one_line(card.title, 64) for card in pending[:8])
                 note = f"Approved, but not done yet:\n{listed}\n\nIf you quit now, that happens at the next tick."
                 if not await self.push_screen_wait(Confirm(_UNSENT, note)):
                     return

@@ -142,6 +142,7 @@ class MainScreen(RemappingScreen[None]):
         self.set_class(single, "-single")
         for pane in self.panes:
             pane.display = not single or pane is self.active
+            pane.show_zoomed(self._zoomed)
             title = self._tabs() if single else Content(pane.label)
             if pane.border_title != title.markup:  # Setting it repaints the whole pane.
                 pane.border_title = title

@@ -59,7 +59,7 @@ async def test_the_changes_of_a_period_are_listed(loom, model):
     await decide(loom, "We launch on 2 May")
     await mail(loom, "The hall is booked.", subject="Venue")
     week = (await use(loom, model, "memory_changes", since="3 days ago")).result
-    assert "2 May (it superseded “We launch on 9 April”" in week and "Venue" in week
+    assert "2 May (was “We launch on 9 April”" in week and "Venue" in week
     assert "2 May" not in (await use(loom, model, "memory_changes", since="3 weeks ago", until="yesterday")).result
 
 

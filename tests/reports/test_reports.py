@@ -21,7 +21,7 @@ async def test_resume_tells_the_five_things(loom):
     await reply_card(loom)
     resume = await loom.resume.build(since=loom.settings.clock.now())
     assert lines(resume, "goals") == ["Win pilots. Success: three paid."]
-    assert lines(resume, "changed") == ["Launch on 9 April (it superseded “Launch on 12 March” [c4])"]
+    assert lines(resume, "changed") == ["Launch on 9 April (was “Launch on 12 March” [c4])"]
     assert [line.split(" (")[0] for line in lines(resume, "holds")] == ["Charge 40 euros"]
     assert lines(resume, "next") == ["Call Ana. Why: she asked for a demo"]
     assert lines(resume, "waiting") == ["P2 reply: Contract"]

@@ -1,6 +1,7 @@
 """Drives the real app without a terminal."""
 
 import asyncio
+import os
 from contextlib import asynccontextmanager
 
 from textual.events import Key, Paste
@@ -9,6 +10,7 @@ from loomtui.tui.app import LoomApp
 from loomtui.tui.widgets.work import FOLLOWING
 
 NARROW, WIDE = (80, 24), (140, 40)
+PATIENCE = float(os.environ.get("LOOMTUI_TEST_PATIENCE", 45))  # seconds; lower it to see a failure sooner
 
 
 class Driver:
@@ -42,7 +44,7 @@ class Driver:
     async def until(self, condition, what="the condition"):
         """Let the app run until `condition()` holds."""
         try:
-            async with asyncio.timeout(45):
+            async with asyncio.timeout(PATIENCE):
                 while not condition():
                     assert self.app.is_running, "the app has stopped"
                     await self.pilot.pause(0.02)

@@ -34,7 +34,7 @@ async def test_evidence_leads_with_what_was_said(loom):
     await say(loom, "Send the deck", kind="commitment", due=loom.settings.clock.now())
     async with running(loom, NARROW) as app:
         await app.press("tab")
-        await app.sees("Evidence ▸ Send the deck — ", "2 Mar [c1]")
+        await app.sees("▸ Send the deck — ", "2 Mar")
 
 
 async def test_no_color_leaves_the_terminals_own_colours(loom, monkeypatch):

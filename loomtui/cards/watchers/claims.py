@@ -26,15 +26,15 @@ def conflicts(db: Db, scope: Scope, open: list[Card]) -> Iterator[Proposal]:
     for topic, sides in topics.items():
         sides.sort(key=lambda claim: (-claim.voice.rank, not claim.accepted, claim.contests))
         ids = [claim.id for claim in sides]
-        about = f"{sides[0].about}: " if sides[0].about else ""
+        about = "" if sides[0].titled == sides[0].text else f"{sides[0].about}: "
         yield Proposal(
             type="conflict",
             cause=f"conflict {sorted(ids)}",
             series=topic,
             title=about + " or ".join(one_line(claim.text, 80).rstrip(".") for claim in sides),
-            why="These cannot both hold. Until you choose, every run is shown both, as disputed.",
+            why="These cannot both hold. Until you choose, both count as disputed.",
             evidence=_with_sources(db, sides),
-            choices=tuple(_choice(f"{_whose(c)}: {one_line(c.text, 120)} [{c.id}]", "accept", c) for c in sides),
+            choices=tuple(_choice(f"{_whose(c)}: {one_line(c.text, 120)}", "accept", c) for c in sides),
             priority=1,
             goal=watching.goal_served(db, ids),
         )

@@ -48,6 +48,9 @@ class Board(Pane):
     Board > #said { height: auto; max-height: 3; display: none; }
     Board.-empty > RowList { height: 1fr; max-height: 100%; }
     Board.-empty > Details, Board.-full > RowList, Board.-editing > RowList { display: none; }
+    Board.-beside > RowList { display: block; dock: left; width: 42%; height: 100%; max-height: 100%; margin: 0 2 0 0; }
+    Board.-beside > Details, Board.-beside > DraftEditor, Board.-beside > #said { margin-left: 2; }
+    Board.-beside.-empty > RowList { width: 100%; }
     Board.-editing > Details { height: 45%; }
     Board.-editing > DraftEditor { display: block; border-top: solid $primary !important; }
     """
@@ -114,6 +117,12 @@ class Board(Pane):
             self._alert(arrived[0])
         self._loaded = True
 
+    def show_zoomed(self, zoomed: bool) -> None:
+        """With the whole screen, the list stands beside the whole mail and its draft."""
+        if zoomed != self.has_class("-beside"):
+            self.set_class(zoomed, "-beside")
+            self.show_card()
+
     def show_settings(self) -> None:
         if self.has_class("-empty"):
             self.list.set_rows([], empty=self._empty())
@@ -149,7 +158,7 @@ class Board(Pane):
         elif card is None:
             self.details.show([])
         else:
-            choice, full = self.triage.choice_of(card), self.has_class("-full")
+            choice, full = self.triage.choice_of(card), self.has_class("-full") or self.has_class("-beside")
             blocks = drawing.blocks(card, choice, self.evidence_of(card), now, full=full)
             if blocks != self.details.blocks:
                 self.details.show(blocks, keep_place=keep_place)
@@ -244,9 +253,7 @@ class Board(Pane):
             return Content.styled("Scheduled briefs and jobs appear here, when they have something to say.", "dim")
         if self.tab == "muted":
             return Content.styled(f"Nothing is muted. {key_for(self, 'cards.mute')} on a card mutes its like.", "dim")
-        text = (
-            "Nothing waits for you.\n\nA card appears when mail asks you something, a date nears or claims conflict. "
-        )
+        text = "Nothing waits for you.\n\nA card appears when mail asks you something, a date nears or a plan changes. "
         if not self.loom.settings.config.me.addresses:
             return Content.styled(
                 f"{text}Set your mail address in the settings ({key_for(self, 'open.settings')}).", "dim"

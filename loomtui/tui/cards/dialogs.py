@@ -1,4 +1,4 @@
-"""The two questions that triage asks: until when, and why not."""
+"""The questions that triage asks: which one, until when, and why not."""
 
 from collections.abc import Sequence
 from datetime import datetime, time
@@ -8,12 +8,12 @@ from textual.binding import Binding
 from textual.content import Content
 from textual.widgets import Input, Static
 
-from loomtui.domain.cards import Evidence
+from loomtui.domain.cards import Card, Evidence
 from loomtui.domain.errors import BadInput
 from loomtui.domain.times import moment, parse_time
-from loomtui.tui.widgets.dialogs import Dialog
+from loomtui.tui.widgets.dialogs import Choose, Dialog
 from loomtui.tui.widgets.rows import RowList
-from loomtui.tui.widgets.text import line
+from loomtui.tui.widgets.text import line, shown
 
 _PRESETS = ("tomorrow", "in 1 hour", "in 3 hours", "in 3 days", "next monday", "in 2 weeks")
 _JUST_SKIP = "skip"
@@ -51,6 +51,15 @@ class _Picker(Dialog[tuple[str, str]]):
 
     def action_answer(self) -> None:
         self.dismiss((self.input.value.strip(), self.list.current or ""))
+
+
+def which_choice(card: Card) -> Choose:
+    """Answers with the number of a choice. Each is shown with what it will do, so picking it is the user's word."""
+    labels = {str(number): choice.label for number, choice in enumerate(card.choices, 1)}
+    effects = [f"{number}  will {card.wording(int(number)).will}" for number in labels]
+    return Choose(
+        "Which?", labels, Content.assemble(shown(card.title, "bold", 300), "\n", shown("\n".join(effects), "dim"))
+    )
 
 
 def snooze_time(typed: str, now: datetime) -> datetime:
@@ -99,7 +108,7 @@ class Reason(_Picker):
     def draw(self, key: str, width: int) -> Content:
         if key == _JUST_SKIP:
             return Content("Keep this as the reason")
-        return Content.assemble(f"Make it replace [{key}] ", line(self._claims[key].text, "dim"))
+        return Content.assemble("Make it replace ", line(self._claims[key].text, "dim"))
 
     def action_answer(self) -> None:
         self.dismiss((self.input.value.strip(), self.list.current if self.list.current in self._claims else ""))

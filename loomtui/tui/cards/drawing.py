@@ -12,6 +12,7 @@ from loomtui.domain.cards import WAITING, Card, Evidence
 from loomtui.domain.ids import IdKind
 from loomtui.domain.reports import Brief
 from loomtui.domain.text import one_line
+from loomtui.domain.times import day, span
 from loomtui.tui.widgets.details import Block
 from loomtui.tui.widgets.text import line, shown
 
@@ -24,21 +25,35 @@ _WHOLE = 100_000  # An approval covers the whole draft, so none of it is hidden.
 
 
 def row(card: Card, width: int, now: datetime, *, marked: bool = False) -> Content:
+    """When it is due, who it is from, what it is about, and how long it has waited."""
     if card.status in WAITING:
-        lead = Content.styled(f"P{card.priority} ", _PRIORITIES[card.priority])
-        flag = "" if card.standing == "waiting" else card.standing
+        lead = line("✓", "bold $accent", 7) if marked else line(_when(card, now), _PRIORITIES[card.priority], 7)
+        age = (now - (card.proposal.since or card.created)).total_seconds()
+        right = line(span(age) if age >= 3600 else "new", "dim")
+        if card.standing != "waiting":
+            right = line("changed" if card.stale else card.standing, STANDINGS.get(card.standing, ""))
     else:
-        lead, flag = line(card.standing, STANDINGS.get(card.standing, "dim"), 11), ""
-    left = Content.assemble(("✓  ", "bold $accent") if marked else lead, line(card.type, "$accent", 12))
-    aside = card.timing(now) or ("" if card.is_group else (card.sender or "").partition("@")[0][:18])
-    right = line(flag, STANDINGS.get(flag, "")) if flag else line(aside, "$error" if card.overdue else "dim")
+        lead = line(card.standing, STANDINGS.get(card.standing, "dim"), 11)
+        right = line(card.timing(now) or day(card.changed, now), "dim")
+    who = line(card.who, "$secondary", 10) if card.who and not card.is_group else line(card.type, "$accent", 10)
+    left = Content.assemble(lead, who, " ")
     return Content.assemble(left, line(card.title, width=width - left.cell_length - right.cell_length - 1), " ", right)
+
+
+def _when(card: Card, now: datetime) -> str:
+    if card.due is None:
+        return "urgent" if card.priority == 0 else ""
+    due = card.due.astimezone(now.tzinfo)
+    days = (due.date() - now.date()).days
+    if days <= 0:
+        return "late" if days else "today"
+    return f"{due:%a}" if days < 7 else f"{due.day} {due:%b}"
 
 
 def blocks(card: Card, choice: int | None, evidence: Sequence[Evidence], now: datetime, *, full: bool) -> list[Block]:
     """What decides comes first, since a low pane shows only the top. With `full`, evidence is quoted at length."""
     why, _, more = card.why.partition("\n")
-    action = card.choices[choice - 1].action if choice else card.action
+    action = card.choices[choice - 1].action if choice else None if card.choices else card.action
     return [
         *_state(card, full=full),
         *([Block(shown(why, limit=_WHOLE if full else 300), "Why")] if why else []),
@@ -64,9 +79,9 @@ def brief_blocks(brief: Brief) -> list[Block]:
 
 def _state(card: Card, *, full: bool) -> Iterator[Block]:
     if full:
-        yield Block(shown(card.title, "bold"), card.id)
+        yield Block(Content.assemble(shown(card.title, "bold"), (f"  {card.id}", "dim")), " ")
     if card.stale and card.open:
-        yield Block(Content.styled("Its evidence changed after it was made. Read it again.", "$warning"), "Stale")
+        yield Block(Content.styled("Something changed after it was made. Read it again.", "$warning"), "Changed")
     if receipt := card.receipt:
         outcome = (f"{receipt.outcome}: ", STANDINGS[receipt.outcome])
         yield Block(Content.assemble(outcome, shown(receipt.detail)), "Receipt")
@@ -75,18 +90,19 @@ def _state(card: Card, *, full: bool) -> Iterator[Block]:
         if receipt.result:
             yield Block(shown(receipt.result, limit=4000), "Result")
     if card.note:
-        yield Block(shown(card.note), card.status.capitalize())
+        yield Block(shown(card.note), "Note" if card.open else card.status.capitalize())
 
 
 def _will(card: Card, choice: int | None) -> Iterator[Block]:
     for number, option in enumerate(card.choices, 1):
         sign, style = ("● ", "bold") if number == choice else ("○ ", "dim")
         yield Block(Content.styled(sign, style) + line(option.label, style), "Choose" if number == 1 else " ", indent=2)
-    yield Block(shown(card.wording(choice).will, "$primary"), "Will" if card.open else "Action")
+    if choice or not card.choices:
+        yield Block(shown(card.wording(choice).will, "$primary"), "Will" if card.open else "Action")
 
 
 def _payload(card: Card, choice: int | None, action: Action | None) -> Iterator[Block]:
-    for name, value in card.wording(choice).particulars:
+    for name, value in card.wording(choice).particulars if action else ():
         yield Block(shown(value, limit=_WHOLE), one_line(name, 9).capitalize())
     if action and "body" in action.payload:
         label = {None: "Draft", "user": "Yours"}.get(card.drafter, "Drafted")
@@ -101,8 +117,8 @@ def evidence_blocks(evidence: Sequence[Evidence], now: datetime, *, full: bool) 
             shown(one.text.strip(), limit=4000) if full else line(one_line(_prose(one.text), _TWO_LINES - len(credit)))
         )
         apart = "\n" if "\n" in said.plain else " "
-        text = Content.assemble(sign or "", said, apart, (f"— {credit} ", "dim"), (f"[{one.id}]", "$primary"))
-        yield Block(text, " " if number else "Evidence", link=one.id, indent=2 if sign else 0)
+        text = Content.assemble(sign or "", said, apart, (f"— {credit}", "dim"))
+        yield Block(text, " " if number else "From", link=one.id, indent=2 if sign else 0)
 
 
 def _unrepeated(evidence: Sequence[Evidence]) -> list[Evidence]:

@@ -8,14 +8,14 @@ from typing import Any
 
 from textual.binding import Binding
 
-from loomtui.domain.cards import Card, Mute
+from loomtui.domain.cards import Card, CardStatus, Mute
 from loomtui.domain.errors import LoomError
 from loomtui.domain.ids import IdKind
 from loomtui.domain.text import count, inert, one_line
 from loomtui.domain.times import moment
 from loomtui.loom import Loom
 from loomtui.tui.cards.board import Board
-from loomtui.tui.cards.dialogs import Later, Reason, snooze_time
+from loomtui.tui.cards.dialogs import Later, Reason, snooze_time, which_choice
 from loomtui.tui.cards.drawing import STANDINGS, evidence_blocks
 from loomtui.tui.cards.editor import DraftEditor
 from loomtui.tui.widgets.dialogs import Choose, Confirm, Dialog
@@ -91,8 +91,10 @@ class CardsPane(Board):
             self.triage.looked[card.id] = card.digest
             self.triage.surprise()
             self._queue(self._look(card))
-            self.say(f"Its evidence changed. Read it, then press {key_for(self, 'cards.approve')} again.", "$warning")
+            self.say(f"It has changed. Read it, then press {key_for(self, 'cards.approve')} again.", "$warning")
             self.paint()
+        elif card.choices and self.triage.choice_of(card) is None:
+            self.app.push_screen(which_choice(card), lambda number: self._approve_choice(card, number))
         elif card.explicit:
             choice = self.triage.choice_of(card)
             label = f"{card.choices[choice - 1].label}\n" if choice else ""
@@ -102,6 +104,11 @@ class CardsPane(Board):
             self.app.push_screen(question, lambda yes: self._approve(cards) if yes else None)
         else:
             self._approve(cards)
+
+    def _approve_choice(self, card: Card, number: str | None) -> None:
+        if number:
+            self.triage.choices[card.id] = int(number)
+            self._approve([card])
 
     def action_choose(self) -> None:
         if card := self.card:
@@ -115,7 +122,7 @@ class CardsPane(Board):
         def skip(answer: tuple[str, str] | None) -> None:
             if answer:
                 reason, corrects = answer[0], answer[1] or None
-                done = f"Corrected {corrects}, and skipped" if corrects else "Skipped"
+                done = "Corrected it, and skipped" if corrects else "Skipped"
                 self._rule(cards, done, lambda c: self.loom.cards.skip(c.id, reason, corrects=corrects, channel=_APP))
 
         if cards := self._targets():
@@ -235,7 +242,9 @@ class CardsPane(Board):
 
     def _approve(self, cards: list[Card]) -> None:
         if unsaved := next((card for card in cards if card.id in self._unsaved), None):
-            self.say(f"You have an unsaved edit of {unsaved.id}. {key_for(self, 'cards.edit')} opens it.", "$warning")
+            self.say(
+                f"You have an unsaved edit of {_named([unsaved])}. {key_for(self, 'cards.edit')} opens it.", "$warning"
+            )
             return
 
         async def approve(card: Card) -> Card:
@@ -271,7 +280,9 @@ class CardsPane(Board):
                 (card.until - self.loom.settings.clock.now()).total_seconds() if card.until else 0 for card in ruled
             )
             soon = f" Going out in {wait:.0f} s." if ruled[0].pending and wait > 0 else ""
-            self.say(f"{done} {_named(ruled)}.{soon} {key_for(self, 'cards.undo')} undoes it.")
+            gone = any(card.status is CardStatus.APPROVED and card.until for card in ruled) and wait <= 0
+            undo = "" if gone else f" {key_for(self, 'cards.undo')} undoes it."
+            self.say(f"{done} {_named(ruled)}.{soon}{undo}")
         for card in ruled:
             if card.pending or card.receipt:
                 attempt(self, self._report(card))

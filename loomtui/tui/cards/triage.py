@@ -50,5 +50,8 @@ class Triage:
         self.marked &= fresh.keys()
 
     def choice_of(self, card: Card) -> int | None:
-        picked = self.choices.get(card.id) if card.open else None
-        return picked if picked and picked <= len(card.choices) else card.choice
+        """Choices differ in substance, so none is picked for the user, unless they have written the draft of one."""
+        picked = self.choices.get(card.id)
+        if card.open and picked and picked <= len(card.choices):
+            return picked
+        return card.choice if not card.open or card.drafter == "user" else None

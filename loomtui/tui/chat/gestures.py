@@ -4,7 +4,7 @@ from loomtui.domain.cards import WAITING, Card
 from loomtui.domain.conversations import ChatMessage, cited_in
 from loomtui.domain.errors import BadInput
 from loomtui.domain.text import count, inert, one_line
-from loomtui.tui.cards.dialogs import Later, snooze_time
+from loomtui.tui.cards.dialogs import Later, snooze_time, which_choice
 from loomtui.tui.chat.message import MessageView, Note
 from loomtui.tui.chat.surface import ChatSurface
 from loomtui.tui.chat.typesetting import code_blocks
@@ -64,8 +64,10 @@ async def _copy_code(pane: ChatSurface, message: ChatMessage) -> None:
 async def _rule(pane: ChatSurface, card: Card, ruling: str) -> None:
     cards, clock = pane.loom.cards, pane.loom.settings.clock
     if ruling == "approve":
-        await cards.look(card.id, card.digest)
-        await cards.approve(card.id, seen=card.digest, channel="app", wait=False)
+        choice = await pane.app.push_screen_wait(which_choice(card)) if card.choices else None
+        if choice or not card.choices:
+            await cards.look(card.id, card.digest)
+            await cards.approve(card.id, choice=int(choice or 0) or None, seen=card.digest, channel="app", wait=False)
     elif ruling == "skip":
         await cards.skip(card.id, channel="app")
     elif ruling == "undo":

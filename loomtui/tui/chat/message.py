@@ -139,12 +139,15 @@ class MessageView(VerticalGroup):
         yield Content.assemble(_link(card.id), " ", line(card.title, "bold"), (f"  {card.standing}", "$warning"))
         if card.receipt:
             yield shown(card.receipt.detail, limit=600)
-        if card.pending and card.until:
+        if card.pending and card.until and card.until > card.changed:
             yield Content.styled(f"Goes ahead at {card.until:%H:%M:%S}; {key_for(self, 'chat.undo')} undoes.", "dim")
         if card.status not in WAITING:
             return
         yield shown(card.draft) if card.draft else shown(card.why, "dim")
-        yield Content.assemble(("Will ", "dim"), shown(card.will))
+        if card.choices:
+            yield shown(" or ".join(f"“{choice.label}”" for choice in card.choices))
+        else:
+            yield Content.assemble(("Will ", "dim"), shown(card.will))
         keys = "  ".join(f"{key_for(self, f'chat.{verb}')} {verb}" for verb in ("approve", "edit", "later", "skip"))
         yield Content.assemble((f"{key_for(self, 'chat.escape')}, then  ", "dim"), (keys, "$primary"))
 

@@ -31,6 +31,7 @@ class GoalsScreen(Page):
     """
     BINDINGS = [
         Binding("x", "move('done')", "Done", tooltip="Mark the task done, or open it again", id="goals.done"),
+        Binding("t", "add('task')", "Task", tooltip="Add a task under this, or after this task", id="goals.task"),
         Binding("e", "change('reword')", "Edit", id="goals.edit"),
         Binding("l", "change('redate')", "Date", tooltip="Give it another due date", id="goals.date"),
         Binding("u", "undo", "Undo", show=False, id="goals.undo"),
@@ -40,7 +41,6 @@ class GoalsScreen(Page):
         Binding("w", "move('waiting')", "Wait", tooltip="Wait for a reply, a date or a ruling", id="goals.wait"),
         Binding("b", "move('blocked')", "Block", id="goals.block"),
         Binding("s", "terms", "Success and stop", id="goals.terms"),
-        Binding("t", "add('task')", "Task", tooltip="Add a task under this, or after this task", id="goals.task"),
         Binding("n", "add('goal')", "Goal", tooltip="Add a goal", id="goals.goal"),
         Binding("h", "add('hypothesis')", "Hypothesis", tooltip="Add a hypothesis", id="goals.hypothesis"),
         Binding("c", "add('constraint')", "Constraint", tooltip="Add a constraint", id="goals.constraint"),

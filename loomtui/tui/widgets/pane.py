@@ -42,6 +42,9 @@ class Pane(Vertical):
                 self.screen.set_focus(widget)
                 return
 
+    def show_zoomed(self, zoomed: bool) -> None:
+        """The user has given the panes the whole screen, or taken that back."""
+
     def show_settings(self) -> None:
         """Redraw what depends on the settings, which may have changed."""
 

@@ -93,8 +93,10 @@ async def test_a_core_decision_needs_a_choice_and_an_explicit_yes(loom):
     await say(loom, "Launch on 2 May", Voice.OUTSIDE, kind="decision", about="launch/date", author="Ana")
     async with running(loom, NARROW) as app:
         await to_cards(app)
-        await app.sees("● You: Launch on 9 April")
-        await app.press("c", "a")
+        await app.sees("○ You: Launch on 9 April", "○ Ana: Launch on 2 May")
+        await app.press("a")
+        await app.sees("Which?", "2  will make “Launch on 2 May” your own word")
+        await app.press("escape", "c", "c", "a")
         await app.sees("explicit word", "Ana: Launch on 2 May")
         await app.press("y")
         await app.sees("Verified")
@@ -108,7 +110,7 @@ async def test_a_stale_card_takes_a_second_look(loom, monkeypatch):
     await mail(loom, "And the date?", In_Reply_To=first.mail.message_id)
     async with running(loom, NARROW) as app:
         await to_cards(app)
-        await app.sees("Its evidence changed")
+        await app.sees("Something changed")
         await app.press("a")
         await app.sees("press a again")
         assert await standings(loom) == ["waiting"]

@@ -21,7 +21,7 @@ async def test_a_goal_and_its_tasks_are_made_and_moved_by_key(loom):
         await app.sees("one renewal", "none by May")
         await app.press("t")
         await answer(app, "Under: Win [pilots]", "Call Ana")
-        await app.sees("it serves goal c1")
+        await app.sees("it serves “Win [pilots]”")
         await app.press("w")
         await answer(app, "Wait for", "ana@example.com")
         await app.sees("for a reply from ana@example.com")
