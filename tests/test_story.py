@@ -7,6 +7,7 @@ from loomtui.domain.claims import Basis
 from loomtui.loom import Loom
 from tests.support.loop import World, advance, mail, say, schema_of, tick
 from tests.support.model import Answer, ScriptedModel
+from tests.support.readings import reading, states
 
 HYPOTHESIS = "Small teams will pay for the product"
 SAID = {
@@ -29,17 +30,16 @@ def contact(to):
 def findings(prompt):
     """What a careful model would extract from the new records in this request."""
     found = []
-    for line in prompt.rpartition("\n#")[2].splitlines():
+    for line in prompt.splitlines():
         for quote, relation in SAID.items():
-            if quote in line and (record := re.search(r"\br\d+\b", line)):
-                claim = {"record": record[0], "quote": quote, "text": quote, "kind": "note", "basis": "fact"}
-                found.append(claim | {"relation": relation, "target": "c4"})
-    return {"claims": found}
+            if quote in line and (record := re.match(r'{"id":"(r\d+)', line)):
+                found.append(reading(record[1], states(quote, **{relation: ["c4"]})))
+    return {"readings": found}
 
 
 def answer(request):
     fields, prompt = schema_of(request), "\n".join(str(message.get("content")) for message in request["messages"])
-    if fields == {"claims"}:
+    if fields == {"readings"}:
         return findings(prompt)
     if fields == {"steps"}:
         chain = [

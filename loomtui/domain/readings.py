@@ -1,6 +1,6 @@
 """Readings: what a record's words do. The built-in reader and a model reader both give this one shape."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import StrEnum
 
@@ -86,6 +86,12 @@ class Reading:
     @property
     def built_in(self) -> bool:
         return self.reader == BUILT_IN
+
+    def followed_by(self, later: "Reading") -> "Reading":
+        """One reading of two parts of a record. It needs the user if either part does."""
+        pressing = later if self.needs is Needs.NOTHING and later.needs is not Needs.NOTHING else self
+        gravest = later if later.stakes > self.stakes else self
+        return replace(pressing, acts=self.acts + later.acts, stakes=gravest.stakes, at_stake=gravest.at_stake)
 
     def of_kind(self, kind: ActKind) -> list[Act]:
         return [act for act in self.acts if act.kind is kind]

@@ -126,7 +126,7 @@ class FilePieces:
         if entry.voice is not Voice.OUTSIDE or entry.mail or entry.kind in ("quoted", "forwarded"):
             return entry
         if entry.author is None:
-            own = self._mine
+            own = self._mine and not (entry.thread or "").startswith("transcript-")  # Anyone may be speaking.
         else:
             name = " ".join(reversed(entry.author.split(", ", 1)))  # "Rivera, Sam"
             named = folded(self._me.name) in (folded(entry.author), folded(name)) or self._me.owns(entry.author)

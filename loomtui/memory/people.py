@@ -1,13 +1,15 @@
 """People and projects: their aliases, merging two that are one, and the page of each."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from loomtui.domain.claims import Claim
 from loomtui.domain.entities import Entity
 from loomtui.domain.errors import BadInput
+from loomtui.domain.records import Record
 from loomtui.domain.text import folded
 from loomtui.memory.ledger import Ledger
-from loomtui.store import entities
+from loomtui.store import entities, records
 from loomtui.store.db import Db
 from loomtui.store.store import Store
 
@@ -66,3 +68,34 @@ def _merge(db: Db, name: str, into: str) -> Entity:
     if gone.id != kept.id:
         entities.merge(db, gone.id, kept.id)
     return entities.get(db, kept.id)
+
+
+def is_short_for(name: str, full: str) -> bool:
+    """ "Dan", "Whitlock" and "Whitlock, Dan" all fit "Dan Whitlock"."""
+    words = _words(name)
+    return bool(words) and words <= _words(full)
+
+
+def fullest_name(name: str, present: Collection[str]) -> str:
+    """The one person among those `present` whom `name` can mean. With two Dans, "Dan" stays as it is."""
+    fuller = [other for other in present if is_short_for(name, other)]
+    fullest = max(sorted(fuller), key=lambda other: len(_words(other)), default=name)
+    return fullest if all(is_short_for(other, fullest) for other in fuller) else name
+
+
+def merge_short_names(db: Db, present: Collection[str], record: Record) -> None:
+    """Merge "Dan" into "Dan Whitlock", who is in this record's thread, if that thread is all that is known of "Dan"."""
+    for full in present:
+        kept = entities.named(db, full, "person")
+        for word in _words(full) if kept else ():
+            short = entities.named(db, word, "person")
+            if not (kept and short) or short.id == kept.id or fullest_name(short.name, present) != full:
+                continue
+            quoted = [quote.record for claim in entities.claims_on(db, short.id) for quote in claim.sources]
+            threads = {one.thread for one in records.many(db, quoted).values()}
+            if record.thread and threads == {record.thread}:
+                entities.merge(db, short.id, kept.id)
+
+
+def _words(name: str) -> set[str]:
+    return set(folded(name).replace(",", " ").split())

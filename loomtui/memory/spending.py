@@ -2,20 +2,25 @@
 
 from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing
+from dataclasses import dataclass
+from datetime import timedelta
 from typing import Any, TypeVar, cast
 
 from loomtui.domain.errors import Refused
+from loomtui.domain.text import count
 from loomtui.models.model import Model
 from loomtui.models.models import Models
 from loomtui.models.values import Delta, Message, Reply, Tool, Usage
 from loomtui.settings.settings import Settings
-from loomtui.store import audit, meta
+from loomtui.store import audit, curation, meta
+from loomtui.store.curation import Queue
 from loomtui.store.db import Db
 from loomtui.store.store import Store
 
 T = TypeVar("T")
 
 _SPENT = "spending.today"
+_REFUSED = "spending.refused"
 _CONSENT = "spending.consent"
 _USUAL_ANSWER = 2048  # tokens
 
@@ -24,11 +29,41 @@ class CapReached(Refused):
     """The call would pass today's cap. The work stays queued for tomorrow."""
 
 
+class ShareSpent(CapReached):
+    """What is left of today's cap is kept for new mail."""
+
+
+@dataclass(frozen=True, slots=True)
+class Backlog:
+    unread: int = 0  # records that wait for the model. The built-in reader has read them meanwhile.
+    cap_spent: bool = False  # work was refused today, and waits for tomorrow or for a higher cap
+
+    def __str__(self) -> str:
+        unread = f"{count(self.unread, 'record')} unread" if self.unread else ""
+        return ", ".join(filter(None, ["daily cap spent" if self.cap_spent else "", unread]))
+
+
 class Spending:
     def __init__(self, settings: Settings, store: Store, models: Models) -> None:
         self._settings = settings
         self._store = store
         self._models = models
+
+    def configured(self) -> Model | None:
+        """The background model, whether or not it may be used."""
+        return self._models.background()
+
+    def queue(self, model: Model | None, days: int | None = None) -> Queue:
+        """What may be sent to a model: nothing older than `[curation] days`, and to a remote one nothing local-only."""
+        age = timedelta(days=self._settings.config.curation.days if days is None else days)
+        return Queue(remote=bool(model and model.remote), since=self._settings.clock.now() - age)
+
+    async def backlog(self) -> Backlog:
+        """Cheap enough for a status bar. With no model at work, nothing waits for one."""
+        if (model := await self.model()) is None:
+            return Backlog()
+        unread = await self._store.read(curation.count_waiting, self.queue(model))
+        return Backlog(unread, await self._store.read(meta.get, _REFUSED) == _todays_cap(self._settings))
 
     async def model(self) -> Model | None:
         """The background model, if there is one and it may be used."""
@@ -63,16 +98,26 @@ class Spending:
         return await self._store.read(_spent)
 
     async def ask(
-        self, messages: Sequence[Message], schema: type[T], *, max_tokens: int | None = None, local_only: bool = False
+        self,
+        messages: Sequence[Message],
+        schema: type[T],
+        *,
+        max_tokens: int | None = None,
+        local_only: bool = False,
+        for_new_mail: bool = False,
+        explained: bool = False,
     ) -> T:
-        """A structured answer from the background model. Say `local_only` if the messages hold such material."""
+        """A structured answer from the background model.
+
+        Say `local_only` if the messages hold such material, and `explained` if they describe the schema themselves.
+        Only work `for_new_mail` may use the share of the cap that is kept for it.
+        """
         if (model := await self.model()) is None:
             raise Refused(f"No model can work in the background: {await self.why_not()}.")
         if local_only and model.remote:
             raise Refused(f"This is local-only, and {model.name} is remote.")
-        answer, _ = await CappedModel(model, self._settings, self._store).structured(
-            messages, schema, max_tokens=max_tokens
-        )
+        capped = CappedModel(model, self._settings, self._store, for_new_mail=for_new_mail)
+        answer, _ = await capped.structured(messages, schema, max_tokens=max_tokens, explained=explained)
         return cast(T, answer)
 
     async def speaker(self) -> "CappedModel | None":
@@ -92,7 +137,8 @@ class CappedModel:
     of the cap. What it did cost is booked afterwards. A cancelled request keeps what was set aside.
     """
 
-    def __init__(self, model: Model, settings: Settings, store: Store) -> None:
+    def __init__(self, model: Model, settings: Settings, store: Store, *, for_new_mail: bool = False) -> None:
+        self._for_new_mail = for_new_mail
         self.name = model.name
         self.remote = model.remote
         self.info = model.info
@@ -129,10 +175,12 @@ class CappedModel:
         max_tokens: int | None = None,
         temperature: float | None = None,
         reasoning_effort: str | None = None,
+        explained: bool = False,
     ) -> tuple[Any, Usage]:
         return await self._model.structured(
             messages,
             schema,
+            explained=explained,
             max_tokens=await self._answer_tokens(max_tokens),
             temperature=temperature,
             reasoning_effort=reasoning_effort or await self._model.background_effort(),
@@ -140,7 +188,8 @@ class CappedModel:
         )
 
     async def set_aside(self, most: Usage) -> None:
-        await self._store.write(self._set_aside, most)
+        if refusal := await self._store.write(self._set_aside, most):
+            raise refusal
 
     async def book(self, correction: Usage) -> None:
         await self._store.write(_add, correction)
@@ -148,13 +197,32 @@ class CappedModel:
     async def _answer_tokens(self, wanted: int | None) -> int:
         return wanted or min((await self.info()).max_output, _USUAL_ANSWER)
 
-    def _set_aside(self, db: Db, usage: Usage) -> None:
-        config, then = self._settings.config.curation, _spent(db) + usage
-        if then.cost > config.daily_dollars:
-            raise CapReached(f"Today's cap of ${config.daily_dollars:.2f} is reached ([curation] daily_dollars).")
-        if then.tokens > config.daily_tokens:
-            raise CapReached(f"Today's cap of {config.daily_tokens:,} tokens is reached ([curation] daily_tokens).")
-        _add(db, usage)
+    def _set_aside(self, db: Db, usage: Usage) -> CapReached | None:
+        """The refusal is returned, since raising it would take back the note of it."""
+        refusal = self._refusal(_spent(db) + usage)
+        if refusal is None:
+            _add(db, usage)
+        elif meta.get(db, _REFUSED) != _todays_cap(self._settings):
+            meta.put(db, _REFUSED, _todays_cap(self._settings))
+        return refusal
+
+    def _refusal(self, total: Usage) -> CapReached | None:
+        config = self._settings.config.curation
+        share = 1.0 if self._for_new_mail else 1 - config.new_mail_share
+        if total.cost > config.daily_dollars * share:
+            cap, key = f"${config.daily_dollars:.2f}", "daily_dollars"
+        elif total.tokens > config.daily_tokens * share:
+            cap, key = f"{config.daily_tokens:,} tokens", "daily_tokens"
+        else:
+            return None
+        if share == 1:
+            return CapReached(f"Today's cap of {cap} is reached ([curation] {key}).")
+        return ShareSpent(f"Today's cap of {cap} is reached, but for the share kept for new mail ([curation] {key}).")
+
+
+def _todays_cap(settings: Settings) -> list[object]:
+    config = settings.config.curation
+    return [settings.clock.now().date().isoformat(), config.daily_dollars, config.daily_tokens, config.new_mail_share]
 
 
 def _recipient(model: Model) -> str:

@@ -39,6 +39,7 @@ class Options(TypedDict, total=False):
     temperature: float | None
     reasoning_effort: str | None
     meter: Meter | None
+    explained: bool  # the messages describe the schema, so a server that takes one need not be sent it twice
 
 
 @dataclass(frozen=True, slots=True)
@@ -127,11 +128,13 @@ class Model:
         One that does not fit is sent back with its fault, and one that was cut off gets twice the room.
         """
         shape = Shape(schema)
-        asked = _with_instruction(self._thoughts.restored(messages), shape.instruction)
+        bare = self._thoughts.restored(messages)
+        asked = _with_instruction(bare, shape.instruction)
         retry: list[Message] = []
         usage = Usage()
         for _ in range(_TRIES):
-            reply = await self._complete_as(_Call(asked + retry, options, schema=shape.schema))
+            call = _Call(asked + retry, options, schema=shape.schema)
+            reply = await self._complete_as(call, bare if options.get("explained") and not retry else call.messages)
             usage += reply.usage
             try:
                 return shape.read(reply.text), usage
@@ -149,10 +152,10 @@ class Model:
             ]
         raise MalformedOutput(f"{self.name} gave no usable answer in {_TRIES} tries: {problem}.", usage)
 
-    async def _complete_as(self, call: _Call) -> Reply:
+    async def _complete_as(self, call: _Call, beside_schema: list[Message]) -> Reply:
         if self._takes_schemas:
             try:
-                return await _last(self._stream(call))
+                return await _last(self._stream(replace(call, messages=beside_schema)))
             except WindowExceeded:
                 raise
             except Rejected:

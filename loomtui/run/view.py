@@ -1,6 +1,6 @@
 """Memory as one caller may see it.
 
-The local-only rule lives here and nowhere else: a remote caller is shown nothing that rests on a local-only source, and
+Every run is held to the local-only rule here: a remote caller is shown nothing that rests on a local-only source, and
 whatever a local caller writes after seeing such material is local-only too.
 """
 
@@ -27,14 +27,10 @@ from loomtui.memory.memory import Memory
 from loomtui.run.context import builder
 from loomtui.store import cards, messages, privacy, sources
 from loomtui.store.db import Db
+from loomtui.store.privacy import Marked
 from loomtui.store.store import Store
 
 _QUOTED = 200  # characters of a record that a claim cites
-
-
-class Marked(Protocol):
-    @property
-    def local_only(self) -> bool: ...
 
 
 class Identified(Protocol):
@@ -67,7 +63,7 @@ class MemoryView:
     # The rule
 
     def hides(self, thing: Marked) -> bool:
-        return self.remote and thing.local_only
+        return privacy.hides(thing, remote=self.remote)
 
     def hidden_ids(self, db: Db, ids: Iterable[str]) -> set[str]:
         """Among records, claims and cards. A card is hidden with any of its evidence."""

@@ -1,7 +1,9 @@
 """The records that curation has yet to look at."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from datetime import datetime
+from typing import NamedTuple
 
 from loomtui.domain.claims import Claim
 from loomtui.domain.ids import IdKind
@@ -15,7 +17,29 @@ _FIRST_HAND = """NOT r.retired AND r.layer != 'summaries' AND r.voice != 'infere
                  AND r.kind NOT IN ('statement', 'tool', 'quoted')
                  AND NOT coalesce(r.details ->> '$.mail.bulk', 0)"""
 _WAITING = """FROM uncurated u JOIN records r ON r.id = u.record JOIN sources s ON s.id = r.source
-              WHERE u.failure IS NULL AND NOT r.retired AND NOT (?1 AND s.local_only)"""
+              WHERE u.failure IS NULL AND NOT r.retired AND NOT (?1 AND s.local_only)
+              AND u.time >= coalesce(?2, -1e18)"""
+_OPEN = "status IN ('active', 'disputed', 'proposed')"
+
+
+@dataclass(frozen=True, slots=True)
+class Queue:
+    """The part of the queue that one model is to read."""
+
+    remote: bool = False
+    since: datetime | None = None
+
+
+class Waiting(NamedTuple):
+    record: Record
+    read_to: int
+    alone: bool
+
+
+class Size(NamedTuple):
+    records: int
+    mails: int
+    characters: int
 
 
 def has_arrivals(db: Db) -> bool:
@@ -45,39 +69,52 @@ def put_back_from(db: Db, id: str) -> None:
     meta.put(db, _CURSOR, IdKind.RECORD.number(id) - 1)
 
 
-def count_waiting(db: Db, remote: bool = False) -> int:
-    return int(db.value(f"SELECT count(*) {_WAITING}", remote))
+def count_waiting(db: Db, queue: Queue, most: int = -1) -> int:
+    return int(db.value(f"SELECT count(*) FROM (SELECT 1 {_WAITING} LIMIT ?3)", queue.remote, queue.since, most))
 
 
-def any_waiting(db: Db, remote: bool) -> bool:
-    return bool(db.value(f"SELECT 1 {_WAITING}", remote))
+def size(db: Db, queue: Queue) -> Size:
+    sums = "count(*), total(r.kind = 'mail'), total(length(r.text) - u.read_to)"
+    return Size(*map(int, db.rows(f"SELECT {sums} {_WAITING}", queue.remote, queue.since)[0]))
 
 
-def next_waiting(db: Db, remote: bool, limit: int) -> list[Record]:
-    """The newest record that no process has taken, then those before it in its thread or source."""
-    free = f"{_WAITING} AND u.taken_until <= ?2"
-    newest = db.row(f"SELECT r.source, r.thread {free} ORDER BY u.time DESC, u.record DESC LIMIT 1", remote, db.now)
-    if newest is None:
-        return []
-    source, thread = newest
-    together = "r.thread = ?3" if thread else "r.source = ?3 AND r.thread IS NULL"
-    numbers = db.column(
-        f"SELECT r.id {free} AND {together} ORDER BY +u.time DESC, r.id DESC LIMIT ?4",
-        *(remote, db.now, thread or source, limit),
+def next_waiting(db: Db, queue: Queue, limit: int) -> list[Waiting]:
+    """The oldest records that no process has taken."""
+    rows = db.rows(
+        f"SELECT r.id, u.read_to, u.alone {_WAITING} AND u.taken_until <= ?3 ORDER BY u.time, u.record LIMIT ?4",
+        *(queue.remote, queue.since, db.now, limit),
     )
-    ids = [IdKind.RECORD.of(number) for number in numbers]
-    found = records.many(db, ids)
-    return [found[id] for id in ids]
+    found = records.many(db, [IdKind.RECORD.of(row[0]) for row in rows])
+    return [Waiting(found[IdKind.RECORD.of(number)], read_to, bool(alone)) for number, read_to, alone in rows]
 
 
-def said_before(db: Db, record: Record, remote: bool, limit: int) -> list[Record]:
+def said_before(db: Db, record: Record, limit: int) -> list[Record]:
     """The messages of its thread that lead up to `record`, oldest first."""
+    earlier = "r.time <= ?2 AND (r.time < ?2 OR r.id < ?3)" if record.time else "r.time IS ?2 AND r.id < ?3"
     return records.select(
         db,
-        f"""r.thread = ?1 AND r.time <= ?2 AND (r.time < ?2 OR r.id < ?3) AND {_FIRST_HAND}
-            AND NOT (?4 AND s.local_only) ORDER BY r.time DESC, r.id DESC LIMIT ?5""",
-        *(record.thread, record.time, IdKind.RECORD.number(record.id), remote, limit),
+        f"r.thread = ?1 AND {earlier} AND {_FIRST_HAND} ORDER BY r.time DESC, r.id DESC LIMIT ?4",
+        *(record.thread, record.time, IdKind.RECORD.number(record.id), limit),
     )[::-1]
+
+
+def name_of(db: Db, address: str) -> str | None:
+    """As their latest mail gives it. A local-only mail gives none."""
+    name: str | None = db.value(
+        """SELECT author FROM records INDEXED BY records_mail_sender
+           WHERE kind = 'mail' AND details ->> '$.mail.sender' = ?
+           AND source NOT IN (SELECT id FROM sources WHERE local_only) ORDER BY time DESC LIMIT 1""",
+        address,
+    )
+    return name
+
+
+def advance(db: Db, id: str, read_to: int) -> None:
+    db.run("UPDATE uncurated SET read_to = ? WHERE record = ?", read_to, IdKind.RECORD.number(id))
+
+
+def read_alone(db: Db, ids: Iterable[str]) -> None:
+    db.run(f"UPDATE uncurated SET alone = 1 WHERE record IN {EACH}", records.numbers(ids))
 
 
 def take(db: Db, ids: Iterable[str], until: datetime | None) -> None:
@@ -102,6 +139,24 @@ def retry(db: Db) -> int:
     return db.run("UPDATE uncurated SET failure = NULL, taken_until = 0 WHERE failure IS NOT NULL")
 
 
+def claims_of_threads(db: Db, ids: Iterable[str]) -> list[Claim]:
+    """The open claims that quote these records or others in their threads, the latest first."""
+    quoting = """SELECT claim FROM quotes WHERE record IN (
+                     SELECT value FROM json_each(?1) UNION
+                     SELECT id FROM records WHERE thread IN (
+                         SELECT thread FROM records WHERE id IN (SELECT value FROM json_each(?1))))"""
+    return claims.select(db, f"+{_OPEN} AND id IN ({quoting}) ORDER BY id DESC LIMIT 40", records.numbers(ids))
+
+
+def steering_claims(db: Db, limit: int) -> list[Claim]:
+    """What a record may change without sharing a word with it: goals and hypotheses, decisions, then topics."""
+    wanted = """kind IN ('goal', 'constraint', 'decision', 'task') OR basis = 'hypothesis'
+                OR (about IS NOT NULL AND topic NOT LIKE 'calendar/%')"""
+    order = "kind != 'goal' AND basis != 'hypothesis', kind != 'decision', about IS NULL, voice != 'user', id DESC"
+    return claims.select(db, f"{_OPEN} AND ({wanted}) ORDER BY {order} LIMIT ?", limit)
+
+
 def latest_claims(db: Db, limit: int) -> list[Claim]:
-    """Those that hold, hypotheses first."""
-    return claims.select(db, "status IN ('active', 'disputed') ORDER BY basis != 'hypothesis', id DESC LIMIT ?", limit)
+    return claims.select(
+        db, f"+{_OPEN} AND owed IS NULL AND topic NOT LIKE 'calendar/%' ORDER BY id DESC LIMIT ?", limit
+    )

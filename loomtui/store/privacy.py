@@ -1,10 +1,24 @@
 """What rests on a local-only source, and so must not reach another agent or a remote model."""
 
 from collections.abc import Iterable
+from typing import Protocol
 
 from loomtui.domain.ids import IdKind
 from loomtui.store import cards, claims, records
 from loomtui.store.db import Db
+
+
+class Marked(Protocol):
+    @property
+    def local_only(self) -> bool: ...
+
+
+def hides(thing: Marked, *, remote: bool) -> bool:
+    """The one check, for a run and for background work alike.
+
+    A reader counts as remote if what it writes will not be marked local-only, wherever it runs.
+    """
+    return remote and thing.local_only
 
 
 def local_only(db: Db, ids: Iterable[str]) -> set[str]:

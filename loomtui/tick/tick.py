@@ -27,7 +27,7 @@ from loomtui.tick import signals
 if TYPE_CHECKING:
     from loomtui.chat.hooks import TickHooks
 
-_RECORDS_CURATED = 64  # in one tick, so that a backlog never holds up the next
+_RECORDS_CURATED = 200  # in one tick, so that a backlog never holds up the next
 _VECTORS = 2000
 
 
@@ -132,8 +132,9 @@ class Tick:
                 cause=f"consent {model.name} {model.place}",
                 title=f"Let {model.name} work in the background?",
                 why="It is a remote model. It would be sent your mail, notes and chat, to find claims and to write "
-                "summaries, plans and drafts, under the daily cap. Local-only sources are never sent. "
-                "If you skip this, nothing goes to it in the background.",
+                f"summaries, plans and drafts, under the daily cap. {await self._memory.curation.estimate()} "
+                f"Nothing older than {self._run.settings.config.curation.days} days is read, and local-only sources "
+                "are never sent. If you skip this, nothing goes to it in the background.",
                 action=Action("setting.consent", model.name),
                 priority=1,
             )
@@ -145,7 +146,7 @@ class Tick:
         self._result.backlog |= bool(curated.read and curated.waiting and not curated.problems and not curated.paused)
         if curated.problems:
             self._result.problems["curation"] = curated.problems[0]
-        if curated.claims:
+        if curated.claims or curated.read:
             await self._cards.refresh(self._run)
 
     async def _thinking(self) -> None:

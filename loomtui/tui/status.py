@@ -40,6 +40,9 @@ class StatusLine(Widget):
         loop = await loom.loop.status()
         facts = [(loop.summary(loom.settings.clock.now()), "$warning" if loop.failing else "dim")]
         facts.append((config.model.name if config.model else "no model", "dim"))
+        backlog = await loom.memory.spending.backlog()
+        if backlog.unread or backlog.cap_spent:
+            facts.insert(0, (str(backlog), "$warning" if backlog.cap_spent else "dim"))
         for source in await loom.connectors.status():
             facts.append((f"{source.name} failing", "$error") if source.error else (f"{source.name} ok", "dim"))
         facts += [(f"{w.agent} at work", "$accent") for w in await loom.delegations.recent() if w.state == "running"]

@@ -12,6 +12,7 @@ from loomtui.domain.records import Entry
 from tests.support import acp_agent
 from tests.support.chat import ask, note, write_build
 from tests.support.loop import advance, mail, now, say, schema_of
+from tests.support.readings import reading, states
 
 SUBJECT = "Results from the xqsubject clinic"
 OPENING = "Dear Sam, the xqopening results came back from the lab today."
@@ -33,9 +34,8 @@ async def tables_holding(loom, pattern):
 def quoting(record):
     def respond(request):
         fields = schema_of(request)
-        if fields == {"claims"}:
-            found = {"record": record, "quote": MIDDLE, "text": "Sam has xqclaim", "kind": "note", "basis": "fact"}
-            return {"claims": [found]}
+        if fields == {"readings"}:
+            return {"readings": [reading(record, states(MIDDLE, "Sam has xqclaim"))]}
         if fields == {"text", "evidence"}:
             return {"text": f"You wrote: {MIDDLE}", "evidence": []}
         return None if fields else f"As I recall: {MIDDLE}"

@@ -1,1 +1,1 @@
-"""Draws claims from records: from their structure always, and from their prose where there is a model."""
+"""Draws claims from records' explicit structure, and sets the model reader to work on their prose."""

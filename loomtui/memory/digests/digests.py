@@ -22,7 +22,7 @@ from loomtui.models.errors import MalformedOutput, ModelError, Rejected
 from loomtui.models.model import Model
 from loomtui.models.prompts import prompt
 from loomtui.models.tokens import count_tokens
-from loomtui.store import digests, records, sources
+from loomtui.store import digests, privacy, records, sources
 from loomtui.store.db import Db
 from loomtui.store.digests import Said, Slot
 from loomtui.store.index import id_of, item_of
@@ -87,7 +87,9 @@ class Digests:
     async def _compose(self, job: _Job, model: Model | None) -> tuple[str, str | None]:
         """The text, and the model that wrote it."""
         period = job.slot.period
-        if model and not job.faded and not (model.remote and job.local_only):
+        since = self._spending.queue(model).since
+        too_old = job.faded or (since is not None and job.said[0].time < since)
+        if model and not too_old and not privacy.hides(job, remote=model.remote):
             budget = min((await model.info()).window // 2, 6000)
             messages = [
                 {

@@ -23,15 +23,17 @@ class Applied:
     """Ids of claims, and the acts that failed a check, each with the reason."""
 
     made: list[str] = field(default_factory=list)
+    made_by: dict[Act, str] = field(default_factory=dict)
     settled: list[str] = field(default_factory=list)
     doubted: list[str] = field(default_factory=list)
     dropped: list[tuple[Act, str]] = field(default_factory=list)
 
 
-def apply(db: Db, reading: Reading) -> Applied:
+def apply(db: Db, reading: Reading, *, continued: bool = False) -> Applied:
     """Store a record's reading and carry it out, in place of any earlier reading and its effects.
 
-    What the user has ruled on stays as they left it. A built-in reading never replaces a model's.
+    What the user has ruled on stays as they left it. A built-in reading never replaces a model's. A `continued`
+    reading is of a further part of a long record, and adds to the model's reading of the parts before.
     """
     applied = Applied()
     record = records.many(db, [reading.record]).get(reading.record)
@@ -40,7 +42,8 @@ def apply(db: Db, reading: Reading) -> Applied:
         readings.dequeue(db, [reading.record])
         return applied
     standing.catch_up(db)
-    former = _take_back(db, record) if earlier else []
+    before = earlier if continued and earlier and not earlier.built_in else None
+    former = _take_back(db, record) if earlier and not before else []
     kept = []
     # A promise is made before the act that says which older promise it renews.
     for act in sorted(reading.acts, key=lambda act: act.kind is ActKind.SETTLES):
@@ -50,7 +53,8 @@ def apply(db: Db, reading: Reading) -> Applied:
         except (BadInput, NotFound, Refused) as error:
             applied.dropped.append((act, str(error)))
     _discard(db, [claim for claim in former if claim.id not in applied.made and not _ruled_on(db, claim)])
-    readings.put(db, replace(reading, acts=tuple(kept)), record.when)
+    reading = replace(reading, acts=tuple(kept))
+    readings.put(db, before.followed_by(reading) if before else reading, record.when)
     return applied
 
 
@@ -80,6 +84,7 @@ def _carry_out(db: Db, reading: Reading, record: Record, act: Act, former: list[
         raise Refused(f"That quote is not in {record.id}.")
     if statement := _statement(db, reading, record, act):
         applied.made.append(_make(db, record, statement, former))
+        applied.made_by[act] = applied.made[-1]
     elif act.target and act.kind in (ActKind.SETTLES, ActKind.CHANGES):
         target = claims.get(db, act.target)
         if target.status not in _OPEN:

@@ -5,10 +5,11 @@ from datetime import datetime
 
 from loomtui.domain import topics
 from loomtui.domain.claims import Claim, Status
+from loomtui.domain.readings import Outcome
 from loomtui.domain.records import Hit, Layer, Record
 from loomtui.domain.text import folded, holds_words
 from loomtui.memory.recall.excerpts import words_matched
-from loomtui.store import claims, records
+from loomtui.store import claims, readings, records
 from loomtui.store.db import Db
 from loomtui.store.index import id_of
 
@@ -101,7 +102,12 @@ class HitMaker:
         return claim.status is Status.SUPERSEDED and folded(self._last(claim).text) != folded(claim.text)
 
     def _was_withdrawn(self, claim: Claim, record: Record) -> bool:
-        """Revoking a paraphrase says only that it was a poor one. Revoking the record's own words outdates them."""
+        """Revoking a paraphrase says only that it was a poor one. Revoking the record's own words outdates them.
+
+        So does taking back what was said, in a later record.
+        """
+        if claim.status is Status.REVOKED and Outcome.WITHDRAWN in readings.settlers(self._db, claim.id).values():
+            return True
         if claim.status is not Status.REVOKED or not holds_words(folded(record.text), said := folded(claim.text)):
             return False
         return not any(other.current and folded(other.text) == said for other in self._on_topic(claim.topic).values())

@@ -43,3 +43,5 @@ class CurationConfig(Section, frozen=True):
     model: ModelConfig | None = None  # by default, `[model]`
     daily_dollars: Annotated[float, Meta(ge=0)] = 0.5
     daily_tokens: Annotated[int, Meta(ge=0)] = 500_000  # also bounds a model whose price is unknown
+    new_mail_share: Annotated[float, Meta(ge=0, le=1)] = 0.3  # of the cap, which no other work may use
+    days: Annotated[int, Meta(ge=0, le=36_500)] = 90  # older records are not sent to the model
