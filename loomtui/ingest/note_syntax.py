@@ -35,7 +35,8 @@ class Task(NamedTuple):
 
 
 def task_at(lines: list[str], at: int) -> Task | None:
-    found = _CHECKBOX.match(lines[at]) or _KEYWORD.match(lines[at])
+    first = lines[at].replace("\u00a0", " ")  # as text pasted from a web page has
+    found = _CHECKBOX.match(first) or _KEYWORD.match(first)
     if not found:
         return None
     text = words = _AFTERTHOUGHT.sub("", found["text"]).strip()

@@ -147,7 +147,7 @@ class Reading:
             self._repeats[content] += 1
             if self._repeats[content] > 1:
                 fingerprint = db.keyed_hash(content, self._repeats[content])
-        copies = [copy for copy in records.copies(db, fingerprint) if anywhere or copy.source == self.source]
+        copies = records.copies(db, fingerprint, None if anywhere else number)
         if copy := next((copy for copy in copies if not self._says_it_anew(db, entry, copy)), None):
             return self._meet_again(db, number, entry, copy)
 

@@ -10,6 +10,7 @@ from loomtui.domain.records import Entry, Event, Layer, Mail, Record, Request, V
 from loomtui.store import index
 from loomtui.store.db import EACH, Db, Row, from_json, to_json
 
+_MOST_COPIES = 20
 _SELECT = """SELECT r.id, s.name, s.local_only, r.layer, r.kind, r.voice, r.source_id, r.thread, r.author, r.time,
                     r.learned, r.retired, r.title, r.place, r.text, r.details
              FROM records r JOIN sources s ON s.id = r.source"""
@@ -128,12 +129,15 @@ def set_details(db: Db, id: str, entry: Entry) -> None:
     db.update("records", IdKind.RECORD.number(id), details=_details(entry), voice=entry.voice.value)
 
 
-def copies(db: Db, fingerprint: bytes) -> list[Copy]:
-    rows = db.stream(
-        "SELECT r.id, s.name, r.retired, r.voice FROM records r JOIN sources s ON s.id = r.source "
-        "WHERE r.fingerprint = ? ORDER BY r.id DESC",
-        fingerprint,
+def copies(db: Db, fingerprint: bytes, source: int | None = None) -> list[Copy]:
+    """Latest first. Without a source, only those in the latest few sources: a template's text is in thousands."""
+    rows = db.rows(
+        f"""SELECT r.id, s.name, r.retired, r.voice FROM records r INDEXED BY records_fingerprint
+            JOIN sources s ON s.id = r.source WHERE r.fingerprint = ?1 AND {"r.source = ?2" if source else "?2 IS NULL"}
+            ORDER BY r.source DESC, r.id DESC LIMIT {_MOST_COPIES}""",
+        *(fingerprint, source),
     )
+    rows.sort(reverse=True)
     return [Copy(IdKind.RECORD.of(row[0]), row[1], bool(row[2]), Voice(row[3])) for row in rows]
 
 

@@ -22,7 +22,7 @@ _ADDRESS = re.compile(
 )
 _FIELD = re.compile(r"\*{0,2}([^\W\d][^:：*]{0,24}?)\*{0,2} ?[:：]\*{0,2} ?(.*)")
 # Lotus Notes may set the sender and the date in a column to the left of the headers.
-_TWO_COLUMNS = re.compile(r"[\s|]*(\S.{0,60}?)[\s|]{3,}((?:To|cc|Subject):.*)")
+_TWO_COLUMNS = re.compile(r"[\s|]*+(\S.{0,60}?)[\s|]{3,}+((?:To|cc|Subject):.*)")
 _RULE = re.compile(r"[-_=*—─ ]{5,}")
 _BANNER = re.compile(r"[-_=—]{2,}+ ?(\w.*?) ?[-_=—]{2,}")
 _HAS = re.compile(r"^\W*(?:hat|heeft|użytkownik|uživatel|пользователь) ")  # words beside a name that are not part of it
@@ -127,7 +127,7 @@ def _headers(lines: list[str], written: list[str], at: int, floor: int) -> Intro
             return _foreign_headers(lines, at)
         elif value and number == end and lines[number - 1] == "Subject:" and written[number - 1].strip() == "Subject":
             fields["subject"], end = value, number + 1
-        elif role == "sender" or number - end > 3 or (value and "subject" in fields and last not in ("to", "copy")):
+        elif role in fields or number - end > 3 or (value and "subject" in fields and last not in ("to", "copy")):
             break
         elif value and number == end and "subject" not in fields:  # The line above goes on.
             fields[last], end = f"{fields[last]} {value}"[:_LONGEST], number + 1

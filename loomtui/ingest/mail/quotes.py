@@ -101,7 +101,7 @@ def _take_answers(quotation: _Part, author: str) -> list[str]:
     if len(names) < 2 or "@" in author or quotation.intro.forward or quotation.intro.author == author:
         return []
     tag = "|".join(map(re.escape, (names[0][0] + names[-1][0], names[0], " ".join(names))))
-    signed = re.compile(rf"[\s*]{{0,9}}(?:[\[(<](?:{tag}):?[\])>]|(?:{tag})(?: ?>|: ))[ *>:]*\S")
+    signed = re.compile(rf"[\s*]{{0,9}}(?:[\[(<](?:{tag}):?[\])>]|(?:{tag})(?: ?>|: ))[\s*>:]*\S")
     if names[0] in quotation.intro.author:
         return []
     answers = [line.strip() for line in quotation.lines if signed.match(line)]

@@ -22,7 +22,7 @@ _SEPARATOR = re.compile(r"From (?:-|MAILER-DAEMON|\S+@\S+\s*$|.{0,300}?\d:\d\d)"
 _HEADER = re.compile(r"[!-9;-~]{1,80}:")
 _DELIVERED = re.compile(r"\w{3} \w{3} +\d+ \d+:\d\d.{0,20}\d{4}")
 # Google's export puts these two first, where a sender cannot.
-_GMAIL_LABELS = re.compile(rb"X-GM-THRID: \d+\nX-Gmail-Labels:(.*(?:\n[ \t].*)*)")
+_GMAIL_LABELS = re.compile(rb"X-GM-THRID: \d+ *\nX-Gmail-Labels:(.*(?:\n[ \t].*)*)")
 _DELETED = re.compile(rb"X-Mozilla-Status: [0-9a-f]{3}[89a-f]\n")
 _MARKS = "\ufeff\xef\xbb\xbf"
 

@@ -70,7 +70,7 @@ def _cues(text: str) -> Iterator[_Cue]:
 
 def _newly_shown(lines: list[str], before: list[str]) -> list[str]:
     """Rolling captions show a line again as it moves up, or as it grows by a word."""
-    now, then = ([_TAG.sub("", line).strip() for line in cue[:8]] for cue in (lines, before))
+    now, then = ([" ".join(_TAG.sub("", line).split()) for line in cue[:8]] for cue in (lines, before))
     if not any(then) or _VOICE.findall(" ".join(lines)) != _VOICE.findall(" ".join(before)):
         return lines
     for size in range(min(len(now), len(then)), 0, -1):

@@ -21,12 +21,14 @@ _LABELS = {"tel": "Phone", "adr": "Address", "org": "Organisation", "bday": "Bir
 
 
 def read(document: Document) -> Found:
-    cards = _START.split(whole_text(document).lstrip())[1:]
+    cards = _START.split(re.sub(r"(?m)^[ \t]+$", "", whole_text(document)).lstrip())[1:]
     if not cards:
         raise Unreadable("has no contacts")
     for number, card in enumerate(cards, 1):
         try:
-            fields = vobject.readOne(_BINARY.sub("", card), allowQP="QUOTED-PRINTABLE" in card.upper()).contents
+            fields = vobject.readOne(
+                re.sub(r"\n+", "\n", _BINARY.sub("", card)), allowQP="QUOTED-PRINTABLE" in card.upper()
+            ).contents
         except Exception:  # The library raises many kinds, and one bad card must not cost the others.
             yield document.problem(f"contact {number} is damaged")
             continue

@@ -38,7 +38,7 @@ _MARKED = re.compile(
 )
 _TOPIC = re.compile(r"(?![\d /]+$).+/.+")  # Not a date such as 3/4.
 _HINT = re.compile(
-    rf"\[.\]|[-*+] (?:todo|do|now|later|next|wait|started|in-|cancel)|(?:{'|'.join(_MARKERS)})[*_ ]{{0,3}}[:：(（\[]"
+    rf"\[.\]|[-*+]\s(?:todo|do|now|later|next|wait|started|in-|cancel)|(?:{'|'.join(_MARKERS)})[*_ ]{{0,3}}[:：(（\[]"
 )
 
 
