@@ -37,6 +37,7 @@ if TYPE_CHECKING:
     from loomtui.memory.memory import Memory
     from loomtui.models.models import Models
     from loomtui.office.agenda import Agenda
+    from loomtui.office.mail import Post
     from loomtui.operations.catalog import Operations
     from loomtui.operations.guest import Guest
     from loomtui.reports.activity import Activity
@@ -161,7 +162,13 @@ class Loom:
     def agenda(self) -> "Agenda":
         from loomtui.office.agenda import Agenda
 
-        return Agenda(self.settings, self.store)
+        return Agenda(self.settings, self.store, self.cards)
+
+    @cached_property
+    def mail(self) -> "Post":
+        from loomtui.office.mail import Post
+
+        return Post(self.settings, self.store, self.cards)
 
     @cached_property
     def runs(self) -> "Runs":

@@ -4,7 +4,7 @@ from typing import Any
 
 import msgspec
 
-from loomtui.actions import claims, handed_on, mail, outside, rules, settings, tasks
+from loomtui.actions import calendar, claims, handed_on, mail, outside, rules, settings, tasks
 from loomtui.actions.kind import ActionKind
 from loomtui.authority.rules import KindOutline
 from loomtui.connectors import kinds as connector_kinds
@@ -16,8 +16,12 @@ from loomtui.store.db import Db
 _KINDS: tuple[type[ActionKind], ...] = (
     mail.SendMail,
     mail.SaveDraft,
-    outside.AnswerInvitation,
-    outside.CreateEvent,
+    mail.ArchiveMail,
+    calendar.AnswerInvitation,
+    calendar.CreateEvent,
+    calendar.MoveEvent,
+    calendar.CancelEvent,
+    calendar.SaveEventFile,
     outside.WriteNote,
     outside.CommentOnGitHub,
     outside.CallConnectorTool,

@@ -41,7 +41,10 @@ class Executor:
         if kind_of(action).effect is Effect.READ:
             return await self._try(action, secrets.token_hex(16))
         now = self._settings.clock.now()
-        number = await self._store.write(intents.add, action, now, run=run.id)
+        return await self.receipt_of(await self._store.write(intents.add, action, now, run=run.id))
+
+    async def receipt_of(self, number: int) -> Receipt:
+        """Carries out an intent that has no undo window."""
         await asyncio.shield(self.start(number))
         while (intent := await self._store.read(intents.find, number)) and not intent.receipt:
             await asyncio.sleep(0.1)  # Another process got to it first.

@@ -1,10 +1,12 @@
 """What a kind of action is."""
 
+import asyncio
 import json
 import re
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import msgspec
@@ -132,6 +134,12 @@ class ActionKind(msgspec.Struct, kw_only=True):
 
     def follow_up(self, db: Db, card: Card, config: LoopConfig) -> None:
         """What follows once it is done, such as a task that now waits for a reply."""
+
+
+async def remove_saved_file(means: Means, receipt: Receipt) -> None:
+    """Takes back an action that left a file among the drafts."""
+    if receipt.reference and Path(receipt.reference).parent == means.settings.paths.drafts:
+        await asyncio.to_thread(Path(receipt.reference).unlink, missing_ok=True)
 
 
 def _shown(value: Any) -> str:

@@ -1,4 +1,4 @@
-"""What connectors do in calendars, notes and trackers."""
+"""What connectors do in notes and trackers."""
 
 from functools import cache
 
@@ -9,18 +9,6 @@ from loomtui.connectors.protocol import OwnAction
 from loomtui.domain.actions import Effect
 from loomtui.domain.errors import Refused
 from loomtui.store.db import Db
-
-
-class AnswerInvitation(ActionKind):
-    name = "calendar.respond"
-    effect = Effect.OUTBOUND
-    will = "answer the invitation from {target}: {answer}"
-
-
-class CreateEvent(ActionKind):
-    name = "calendar.create"
-    effect = Effect.OUTBOUND
-    will = "create the event “{title}” at {start}"
 
 
 class WriteNote(ActionKind):

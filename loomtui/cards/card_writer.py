@@ -13,6 +13,7 @@ from loomtui.domain.text import inert, one_line
 from loomtui.store import audit, cards, claims, records, versions, watching
 from loomtui.store.db import Db
 
+USER = "user"
 HOST = "loomtui"  # the proposer of cards that the loop itself raises
 _TITLES = {"the", "dr", "mr", "mrs", "ms", "prof"}
 
@@ -66,6 +67,8 @@ def file_from_outside(db: Db, gate: Gate, proposal: Proposal, proposer: str, run
     for action in proposal.actions:
         if refusal := gate.refusal(db, action):
             raise Refused(refusal)
+        if proposer != USER and (action.payload.get("attachments") or action.payload.get("forwards")):
+            raise Refused("Only the user can attach a file to a mail.")
     real = set(claims.many(db, filter(IdKind.CLAIM.owns, proposal.evidence)))
     real |= records.many(db, filter(IdKind.RECORD.owns, proposal.evidence)).keys()
     cited = tuple(id for id in proposal.evidence if id in real)

@@ -4,15 +4,18 @@ import asyncio
 import builtins
 from collections.abc import Callable, Iterable
 from contextlib import aclosing, suppress
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 from loomtui.actions.executor import Executor
-from loomtui.actions.gate import Gate
-from loomtui.cards import card_writer, rulings, upkeep
+from loomtui.actions.gate import Gate, Router
+from loomtui.cards import archiving, card_writer, rulings, upkeep
 from loomtui.cards.watchers.table import WATCHERS
 from loomtui.cards.watchers.watcher import Scope
+from loomtui.domain.actions import Outcome
 from loomtui.domain.cards import GROUP, Card, CardStatus, Evidence, Proposal, Ruling, Version
 from loomtui.domain.errors import BadInput, LoomError, Refused
+from loomtui.domain.letters import Envelope
 from loomtui.domain.runs import RunEntry
 from loomtui.memory import evidence
 from loomtui.memory.ledger import Ledger
@@ -23,7 +26,7 @@ from loomtui.store.db import Db, to_json
 from loomtui.store.store import Store
 
 _MAX_PROPOSAL = 1_000_000
-_RESERVED = {GROUP, rulings.USER, *(watcher.name for watcher in WATCHERS)}
+_RESERVED = {GROUP, card_writer.USER, *(watcher.name for watcher in WATCHERS)}
 _HOLDING_OTHERS = {watcher.name for watcher in WATCHERS if watcher.holds_others}
 
 
@@ -107,6 +110,19 @@ class Cards:
         )
         return card and await self._store.read(card_writer.worded, card)
 
+    def router(self) -> Router:
+        return Router(self._gate)
+
+    async def file_own(self, make: Callable[[Db, Router], Proposal]) -> Card:
+        """A card for something that the user has asked for themself, such as a mail that they wrote."""
+
+        def file(db: Db) -> Card:
+            card = card_writer.file_from_outside(db, self._gate, make(db, self.router()), card_writer.USER, None)
+            assert card  # Its cause is new.
+            return card_writer.worded(db, card)
+
+        return await self._store.write(file)
+
     async def approve(
         self, id: str, *, choice: int | None = None, seen: str | None = None, channel: str = "script", wait: bool = True
     ) -> Card:
@@ -125,6 +141,22 @@ class Cards:
         await self.refresh()
         await self._store.write(rulings.edit, id, text, channel)
         return await self._store.read(_one, id)
+
+    async def readdress(self, id: str, envelope: Envelope, *, channel: str = "script") -> Card:
+        """Replaces the recipients, subject and attachments of its mail. The card still waits for approval."""
+        await self._store.write(rulings.readdress, id, self._gate, envelope.checked(), channel)
+        return await self._store.read(_one, id)
+
+    async def archive(self, id: str, *, channel: str = "script") -> Card:
+        """Moves its mail out of the inbox, and skips it. Undoing that brings both back."""
+        action = await self._store.read(archiving.action_for, self.router(), id)
+        number = await self._store.write(rulings.archive, id, action, channel)
+        self._checked = None
+        receipt = await self._executor.receipt_of(number)
+        if receipt.outcome is Outcome.FAILED:
+            await self._store.write(rulings.undo, await self._store.read(rulings.last, id), channel, reverted=False)
+            raise LoomError(f"It was not archived. {receipt.detail}")
+        return replace(await self._store.read(_one, id), note=receipt.detail)
 
     async def keep_unsaved(self, card: Card, text: str | None) -> None:
         """An edit under way, which is no ruling and which Approve never sends. `None` drops it."""
@@ -157,6 +189,8 @@ class Cards:
         reverted = False
         if card.status is CardStatus.APPROVED and intent and intent.state != intents.UNDONE:
             reverted = await self._executor.take_back(intent)
+        if (number := rulings.archiving_of(ruling)) and (archived := await self._store.read(intents.find, number)):
+            await self._executor.take_back(archived)
         await self._store.write(rulings.undo, ruling, channel, reverted=reverted)
         return await self.get(id)
 

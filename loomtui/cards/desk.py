@@ -1,6 +1,6 @@
 """A run's only way to a card or an action. It asks the gate, audits the answer, and then files a card or acts."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 
 from loomtui.actions.catalog import kind_of
@@ -93,6 +93,10 @@ class Desk:
     async def route(self, action: Action, source: str | None = None) -> Action | None:
         """The action bound to a connector that can do it and is allowed to."""
         return await self._store.read(Router(self._gate).through_connector, action, source)
+
+    async def prepare(self, make: Callable[[Db, Router], Proposal]) -> Proposal:
+        """Lets host code put a proposal together, with the connectors to choose from. It files nothing."""
+        return await self._store.read(make, Router(self._gate))
 
     def is_automatic(self, db: Db, action: Action) -> bool:
         return self._gate.decide(db, action).decision is Decision.AUTO

@@ -4,12 +4,13 @@ from collections.abc import Callable
 
 from loomtui.actions.catalog import kind_of
 from loomtui.actions.mail import MailAction
-from loomtui.cards.card_writer import grounds
-from loomtui.cards.rulings import USER
+from loomtui.cards.card_writer import USER, grounds
 from loomtui.cards.watchers.table import WATCHERS
 from loomtui.domain.cards import Card, CardStatus
 from loomtui.domain.context import fenced
-from loomtui.store import cards, versions
+from loomtui.domain.ids import IdKind
+from loomtui.domain.records import Record
+from loomtui.store import cards, claims, records, versions
 from loomtui.store.db import Db
 
 STYLE = "your style"  # the author of stock words that took over the user's greeting and closing
@@ -23,6 +24,19 @@ def is_mail(card: Card) -> bool:
 def may_rewrite(card: Card) -> bool:
     """Only a reply that began as stock words. What the user, a strategy or an agent wrote or asked for stays."""
     return card.status is CardStatus.WAITING and card.proposer in _STOCK and card.drafter != USER and is_mail(card)
+
+
+def is_stock(card: Card) -> bool:
+    """Whether its draft is a placeholder that nobody has written over."""
+    return card.proposer in _STOCK and card.drafter in (None, STYLE) and card.envelope is not None
+
+
+def mails_behind(db: Db, card: Card) -> list[Record]:
+    """The mails that it cites, itself or through a claim."""
+    cited = card.proposal.evidence
+    quoting = claims.many(db, filter(IdKind.CLAIM.owns, cited)).values()
+    ids = [*filter(IdKind.RECORD.owns, cited), *(quote.record for claim in quoting for quote in claim.sources)]
+    return [record for record in records.many(db, ids).values() if record.mail]
 
 
 def may_go_unread(card: Card) -> bool:

@@ -7,11 +7,12 @@ import msgspec
 
 from loomtui.actions.catalog import kind_of
 from loomtui.actions.gate import Gate
-from loomtui.cards.card_writer import grounds
-from loomtui.domain.actions import Effect
+from loomtui.cards.card_writer import USER, grounds
+from loomtui.domain.actions import Action, Effect
 from loomtui.domain.cards import BY_LEVEL, Card, CardStatus, Ruling
 from loomtui.domain.errors import BadInput, Refused
 from loomtui.domain.goals import TaskMark
+from loomtui.domain.letters import Envelope, is_mail
 from loomtui.domain.records import Entry, Voice
 from loomtui.domain.text import storable
 from loomtui.memory import rulings as claim_rulings
@@ -20,7 +21,6 @@ from loomtui.store import audit, cards, claims, goals, intents, records, unsaved
 from loomtui.store.db import Db, from_json
 
 MAX_DRAFT = 100_000
-USER = "user"
 _SOURCE = "rulings"
 
 
@@ -31,6 +31,8 @@ class Before(msgspec.Struct, omit_defaults=True):
     record: str | None = None  # holds a skip's reason
     correction: str | None = None  # the claim that a skip's reason became
     mark: TaskMark | None = None  # of the task that an approval moves on
+    envelope: bool = False  # an edit changed the mail's envelope, and not its text
+    archiving: int | None = None  # the intent that archives a skipped card's mail
     snapshots: list[claim_rulings.Snapshot] = msgspec.field(default_factory=list)
 
 
@@ -74,6 +76,38 @@ def edit(db: Db, id: str, text: str, channel: str) -> None:
     if text != card.draft:
         versions.add(db, id, text, USER, card.evidence)
         _record(db, card, "edit", channel, Before(card.status, card.until))
+
+
+def readdress(db: Db, id: str, gate: Gate, envelope: Envelope, channel: str) -> None:
+    card = _open(db, id)
+    if card.envelope is None:
+        raise Refused("This card holds no mail.")
+    if envelope == card.envelope:
+        return
+    cards.add_envelope(db, id, envelope)
+    edited = cards.get(db, id)
+    # The new recipients may have levels of their own.
+    mails = [action for action in map(envelope.onto, edited.proposal.actions) if action and is_mail(action)]
+    for action in mails:
+        if refusal := gate.refusal(db, action):
+            raise Refused(refusal)
+    cards.update(db, id, explicit=card.explicit or any(kind_of(action).needs_instruction(db) for action in mails))
+    _record(db, card, "edit", channel, Before(card.status, card.until, envelope=True))
+
+
+def archive(db: Db, id: str, action: Action, channel: str) -> int:
+    """Skips the card, and queues the action that archives its mail. Returns the intent's number."""
+    card = _open(db, id)
+    before = Before(card.status, card.until, tuple(member.id for member in cards.members(db, id) if member.open))
+    before.archiving = intents.add(db, action, db.now)
+    for each in (id, *before.members):
+        cards.update(db, each, status=CardStatus.SKIPPED, until=None, note="You archived its mail.")
+    _record(db, card, "skip", channel, before, {"kind": action.kind})
+    return before.archiving
+
+
+def archiving_of(ruling: Ruling) -> int | None:
+    return from_json(ruling.before, Before).archiving
 
 
 def later(db: Db, id: str, until: datetime, channel: str) -> None:
@@ -125,7 +159,9 @@ def undo(db: Db, ruling: Ruling, channel: str, *, reverted: bool) -> None:
         if intent.state == intents.ACTING or (intent.state == intents.FINISHED and not reverted):
             raise Refused("Too late: it is being done right now.")
         intents.undo(db, intent)
-    if ruling.what == "edit":
+    if before.envelope:
+        cards.drop_envelope(db, id)
+    elif ruling.what == "edit":
         versions.drop_last(db, id)
     elif ruling.channel == BY_LEVEL and card.action and kind_of(card.action).always_a_card:
         cards.update(db, id, status=CardStatus.SKIPPED, note="You undid it.")  # It never waited, so it does not now.

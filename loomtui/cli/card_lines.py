@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Iterable
 from datetime import datetime
 
-from loomtui.cli.output import table
+from loomtui.cli.output import Output, table
 from loomtui.domain.cards import Card, CardStatus, Evidence
 from loomtui.domain.text import inert, one_line
 
@@ -48,6 +48,11 @@ def card_page(card: Card, evidence: list[Evidence], now: datetime) -> str:
         *_receipt(card),
     ]
     return f"{card_table([card], now)}\n\n{labelled(rows)}"
+
+
+def print_new_card(out: Output, card: Card, now: datetime) -> None:
+    """For a command that only makes a card."""
+    out.result(card, lambda: f"{card_page(card, [], now)}\n\n`loomtui cards approve {card.id}` does it.")
 
 
 def _receipt(card: Card) -> list[tuple[str, str | None]]:

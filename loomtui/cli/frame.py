@@ -15,15 +15,16 @@ import signal
 import sys
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
-from datetime import datetime, time
+from datetime import datetime, time, timedelta
 from typing import Any, Concatenate
 
 import click
 
 from loomtui.cli.output import Output
+from loomtui.domain.agenda import check_span
 from loomtui.domain.crashes import bug_frames, bug_verdict, system_failure
 from loomtui.domain.errors import BadInput, LoomError
-from loomtui.domain.times import parse_time
+from loomtui.domain.times import parse_end, parse_time
 from loomtui.loom import Loom
 from loomtui.settings.settings import Settings
 from loomtui.store.keys import Prompt
@@ -129,7 +130,25 @@ def time_option(
     loom: Loom, option: str, typed: str | None, *, past: bool = False, default: time = time()
 ) -> datetime | None:
     """A typed time in the user's zone. One that cannot be read is wrong usage."""
-    try:
+    with as_usage(option):
         return None if typed is None else parse_time(typed, loom.settings.clock.now(), past=past, default=default)
+
+
+def span_options(
+    loom: Loom, start: str | None, end: str | None, usual_start: datetime, usual_length: timedelta
+) -> tuple[datetime, datetime]:
+    """What `--from` and `--to` say."""
+    begins = time_option(loom, "--from", start) or usual_start
+    with as_usage("--to"):
+        ends = parse_end(end, begins, loom.settings.clock.now()) if end else begins + usual_length
+        check_span(begins, ends)
+    return begins, ends
+
+
+@contextmanager
+def as_usage(option: str) -> Iterator[None]:
+    """Bad input inside it is wrong usage of this option."""
+    try:
+        yield
     except BadInput as error:
         raise click.BadParameter(str(error), param_hint=option) from None

@@ -11,7 +11,7 @@ from typing import Any
 from loomtui.connectors import kinds
 from loomtui.connectors.acting import Acting, use
 from loomtui.connectors.credentials import Credentials, secret_name
-from loomtui.connectors.protocol import Connector
+from loomtui.connectors.protocol import Connector, Cursor
 from loomtui.connectors.syncing import Sync, Synced, is_due, setup_of, source_of
 from loomtui.domain.actions import Actor, Level
 from loomtui.domain.errors import BadInput, LoomError, NotFound
@@ -19,6 +19,7 @@ from loomtui.domain.progress import Report, unreported
 from loomtui.memory.memory import Memory
 from loomtui.settings.settings import Settings
 from loomtui.store import audit, connectors
+from loomtui.store.db import Db
 from loomtui.store.secrets import Secrets
 from loomtui.store.store import Store
 
@@ -96,6 +97,15 @@ class Connectors:
                 if action_kind in (connector := self._build(name)).actions:
                     able.append((source_of(connector) != source, -list(LADDER).index(self.trust(name)), name))
         return min(able, key=lambda ranked: ranked[:2])[2] if able else None
+
+    def cursors(self, db: Db, action_kind: str) -> dict[str, Cursor]:
+        """Each connector that can do this, with what it noted at its last sync."""
+        found = {}
+        for name in self._tables:
+            with suppress(LoomError):
+                if action_kind in (connector := self._build(name)).actions:
+                    found[name] = connectors.get(db, name, setup_of(connector)).cursor
+        return found
 
     def actor(self, name: str) -> Actor:
         return Acting(self._build(name))

@@ -1,10 +1,14 @@
 """The agenda: what is in the user's calendars, what clashes, and which times are free."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 
+from loomtui.domain.errors import BadInput
 from loomtui.domain.times import day
+
+_LONGEST_SPAN = timedelta(days=3660)
+_UNSETTLED = {"needs-action": "not answered", "tentative": "maybe"}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -36,6 +40,29 @@ class Appointment:
     def when(self, now: datetime) -> str:
         return span_words(self.start, self.end, now, all_day=self.all_day)
 
+    def remarks(self, now: datetime, titles: Mapping[str, str]) -> list[str]:
+        """What is out of the ordinary about it. `titles` names other events by their ids."""
+        found = []
+        if self.clashes:
+            found.append("clashes with " + " and ".join(titles.get(id, "another event") for id in self.clashes))
+        if self.moved_from:
+            found.append(f"moved from {start_words(self.moved_from, now, all_day=self.all_day)}")
+        if self.response in _UNSETTLED:
+            found.append(_UNSETTLED[self.response])
+        return found
+
+
+@dataclass(frozen=True, slots=True)
+class Calendar:
+    """One that can be written to. Until its connector has been synced, its name is not known."""
+
+    name: str
+    connector: str
+
+    @property
+    def label(self) -> str:
+        return self.name or self.connector
+
 
 @dataclass(frozen=True, slots=True)
 class Gap:
@@ -48,6 +75,16 @@ class WorkingHours:
     start: time
     end: time
     days: frozenset[int]  # Monday is 0
+
+    def touch(self, start: datetime, end: datetime) -> bool:
+        return any(working_spans(self, start, end))
+
+
+def check_span(start: datetime, end: datetime) -> None:
+    if end <= start:
+        raise BadInput("The end must come after the start.")
+    if end - start > _LONGEST_SPAN:
+        raise BadInput("The agenda gives at most ten years at a time.")
 
 
 def midnight(when: datetime) -> datetime:

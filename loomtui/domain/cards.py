@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from enum import StrEnum
 
 from loomtui.domain.actions import Action, Receipt
+from loomtui.domain.letters import Envelope, is_mail
 from loomtui.domain.plain import PRIVATE
 from loomtui.domain.times import day, moment
 
@@ -105,6 +106,17 @@ class Card:
     def wording(self, choice: int | None = None) -> Wording:
         """Of the given choice, or else of what Approve does now."""
         return self.wordings[(choice or self.choice or 1) - 1]
+
+    @property
+    def envelope(self) -> Envelope | None:
+        """Of its mail, if it has one, whichever choice is made."""
+        actions = (self.action, *(choice.action for choice in self.choices))
+        return next((Envelope.of(action) for action in actions if action and is_mail(action)), None)
+
+    @property
+    def answers(self) -> set[str]:
+        """The Message-ID of the mail that it replies to, if it does."""
+        return {str(id) for action in self.proposal.actions if (id := action.payload.get("in_reply_to"))}
 
     @property
     def is_group(self) -> bool:

@@ -33,6 +33,36 @@ def parse_time(typed: str, now: datetime, *, default: time = time(), past: bool 
     raise BadInput(f"Cannot read {typed[:60]!r} as a time. Try 2026-03-09, 9 March 14:00, fri 9am or in 2h.")
 
 
+def parse_start(typed: str, now: datetime, was: datetime | None = None) -> datetime:
+    """When an event is to start. For one that is being moved, an hour alone keeps the day that it `was` on."""
+    hour = _hour_alone(typed)
+    if was is not None and hour is not None:
+        return datetime.combine(was, hour, was.tzinfo)
+    return parse_time(typed, now)
+
+
+def parse_end(typed: str, start: datetime, now: datetime) -> datetime:
+    """The end of a span: a length such as `45m`, an hour on the day of `start`, or a day, which counts in full."""
+    text = " ".join(typed[:200].lower().split())
+    if (length := _SPAN.fullmatch(text)) and not length[1] and not length[4]:
+        return parse_time(text, start)
+    if (hour := _hour_alone(text)) is not None:
+        return datetime.combine(start + timedelta(days=hour == time()), hour, start.tzinfo)
+    # A weekday is the first such day from the start on.
+    since = datetime.combine(start - timedelta(days=1), time.max, start.tzinfo) if _WEEKDAY.fullmatch(text) else now
+    end = parse_time(typed, since)
+    only_a_day = end != parse_time(typed, since, default=END_OF_DAY)
+    return end + timedelta(days=only_a_day)
+
+
+def _hour_alone(typed: str) -> time | None:
+    text = typed.strip().lower().removeprefix("at ")
+    try:
+        return None if text.isdigit() or "." in text else _clock(text)
+    except ValueError:
+        return None
+
+
 def _iso(text: str, default: time) -> datetime | None:
     try:
         found = datetime.fromisoformat(text)

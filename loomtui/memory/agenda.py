@@ -16,7 +16,8 @@ from loomtui.domain.records import Event, Record
 from loomtui.store import events, records
 from loomtui.store.db import Db
 
-_CALENDAR = "calendar:"  # how the name of a calendar connector's source begins
+CALENDAR = "calendar:"  # how the name of a calendar connector's source begins
+_OFFERED = timedelta(days=14)
 
 
 def between(db: Db, start: datetime, end: datetime) -> list[Appointment]:
@@ -37,6 +38,14 @@ def free(db: Db, start: datetime, end: datetime, minutes: int, hours: WorkingHou
     booked = _touching(db, start, end)
     spans = working_spans(hours, start, end) if hours else [Gap(start, end)]
     return [gap for span in spans for gap in gaps(booked, span.start, span.end, timedelta(minutes=minutes))]
+
+
+def to_offer(db: Db, hours: WorkingHours) -> list[Gap] | None:
+    """The free times of the next two weeks, from the next full hour on. None if no calendar is known."""
+    start = db.now.replace(minute=0, second=0, microsecond=0) + timedelta(hours=1)
+    if not events.any_since(db, start - _OFFERED):
+        return None
+    return free(db, start, start + _OFFERED, 30, hours)
 
 
 def get(db: Db, id: str) -> Appointment:
@@ -113,7 +122,7 @@ def _settled(db: Db, versions: list[Record], of_series: list[Record]) -> Appoint
 
 def _authority(record: Record) -> tuple[int, bool, bool, int]:
     event = _event(record)
-    return event.sequence, event.cancelled, record.source.startswith(_CALENDAR), int(record.id[1:])
+    return event.sequence, event.cancelled, record.source.startswith(CALENDAR), int(record.id[1:])
 
 
 def _with_answer(event: Event, live: list[Record]) -> Event:

@@ -1,20 +1,25 @@
-"""The calendar service: what is on, and which times are free."""
+"""The calendar service: what is on, which times are free, and cards that change it."""
 
-from datetime import datetime, timedelta
+from collections.abc import Callable, Sequence
+from datetime import datetime
 
-from loomtui.domain.agenda import Appointment, Gap
-from loomtui.domain.errors import BadInput
+from loomtui.cards.cards import Cards
+from loomtui.domain.agenda import Appointment, Calendar, Gap, check_span
+from loomtui.domain.cards import Card, Proposal
 from loomtui.memory import agenda
+from loomtui.office import event_cards
+from loomtui.office.event_cards import EventCards
 from loomtui.settings.settings import Settings
 from loomtui.store.store import Store
 
-_LONGEST_SPAN = timedelta(days=3660)
-
 
 class Agenda:
-    def __init__(self, settings: Settings, store: Store) -> None:
+    """`add`, `move` and `cancel` each give a card. The calendar changes once that is approved."""
+
+    def __init__(self, settings: Settings, store: Store, cards: Cards) -> None:
         self._settings = settings
         self._store = store
+        self._cards = cards
 
     async def events(self, start: datetime, end: datetime) -> list[Appointment]:
         """All that touches this span, in order of time, less what is declined or cancelled."""
@@ -35,9 +40,29 @@ class Agenda:
         hours = self._settings.config.me.hours if working_hours else None
         return await self._store.read(agenda.free, start, end, minutes, hours)
 
+    async def calendars(self) -> list[Calendar]:
+        return await self._store.read(event_cards.calendars, self._cards.router())
 
-def check_span(start: datetime, end: datetime) -> None:
-    if end <= start:
-        raise BadInput("The end must come after the start.")
-    if end - start > _LONGEST_SPAN:
-        raise BadInput("The agenda gives at most ten years at a time.")
+    async def add(
+        self,
+        title: str,
+        start: datetime,
+        end: datetime | None = None,
+        *,
+        guests: Sequence[str] = (),
+        location: str = "",
+        calendar: str | None = None,
+    ) -> Card:
+        return await self._card(
+            lambda new: new.add(title, start, end, guests=guests, location=location, calendar=calendar)
+        )
+
+    async def move(self, id: str, start: datetime, end: datetime | None = None) -> Card:
+        return await self._card(lambda new: new.move(id, start, end))
+
+    async def cancel(self, id: str, *, series: bool = False) -> Card:
+        return await self._card(lambda new: new.cancel(id, series=series))
+
+    async def _card(self, make: Callable[[EventCards], Proposal]) -> Card:
+        me = self._settings.config.me
+        return await self._cards.file_own(lambda db, router: make(EventCards(db, router, me)))

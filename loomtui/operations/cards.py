@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 from datetime import datetime
-from email.utils import getaddresses
 from typing import Annotated
 
 from msgspec import Meta
 
+from loomtui.domain import letters
 from loomtui.domain.actions import Action, Outcome
 from loomtui.domain.cards import Card, Proposal
 from loomtui.domain.context import fenced
@@ -39,26 +39,30 @@ async def put_before_user(run: Run, proposal: Proposal) -> Card:
 
 
 async def mail_action(
-    run: Run, recipients: Iterable[str], subject: str, body: str, earlier: Record | None = None
+    run: Run,
+    recipients: Iterable[str],
+    subject: str,
+    body: str,
+    earlier: Record | None = None,
+    *,
+    sender_only: bool = False,
 ) -> Action:
     """The mail that a model or another agent has drafted, taken as far as the user could approve it."""
-    to = [address for written in recipients for address in _addresses(written)]
-    references = [*earlier.mail.references, earlier.mail.message_id] if earlier and earlier.mail else []
-    payload: dict[str, object] = {
-        "to": to,
-        "subject": one_line(subject, 500),
-        "body": body,
-        "in_reply_to": references[-1] if references else None,
-        "references": list(filter(None, references)),
-    }
+    try:
+        to = letters.addresses(recipients)
+    except BadInput as error:
+        raise BadInput(f"{error} Search memory for it, or ask the user.") from None
+    if not to:
+        raise BadInput("Say whom the mail is to.")
+    payload: dict[str, object] = {"to": to, "subject": one_line(subject, 500), "body": body}
+    if earlier and earlier.mail:
+        usual = letters.reply_envelope(earlier, run.settings.config.me.owns)
+        named = {address.lower() for address in to}
+        # A mail about it to someone else is no reply, and must not reach those who were on the first.
+        if not sender_only and named & set(usual.to):
+            payload["cc"] = [address for address in (*usual.to, *usual.cc) if address not in named]
+        payload |= letters.threading(earlier)
     return await run.desk.route_mail(to[0], payload, earlier.source if earlier else None)
-
-
-def _addresses(written: str) -> list[str]:
-    found = [address for _, address in getaddresses([written])] if "\n" not in written else []
-    if not found or not all(address.count("@") == 1 and len(address.split()) == 1 for address in found):
-        raise BadInput(f"{one_line(written, 60)!r} is not a mail address. Search memory for it, or ask the user.")
-    return found
 
 
 class Which(Arguments):

@@ -18,6 +18,7 @@ class Draft(Arguments):
     subject: Annotated[str, Meta(max_length=500)]
     body: Annotated[str, Meta(max_length=100_000)]
     reply_to: Annotated[Id, Meta(description="The id of the mail that it answers")] = ""
+    sender_only: Annotated[bool, Meta(description="A reply keeps the others in Cc, unless this is set")] = False
 
 
 @operation("draft_mail", Scope.PROPOSE, words=card_words, rank=5)
@@ -26,7 +27,7 @@ async def draft(run: Run, args: Draft) -> Card:
     earlier = await run.memory.read(args.reply_to) if args.reply_to else None
     if not isinstance(earlier, Record | None):
         raise BadInput("`reply_to` is the id of a mail, such as r12.")
-    action = await mail_action(run, [args.to], args.subject, args.body, earlier)
+    action = await mail_action(run, [args.to], args.subject, args.body, earlier, sender_only=args.sender_only)
     proposal = Proposal(
         type="reply" if earlier else "request",
         cause=f"{run.id} {action.digest}",  # Asking for a mail again makes a new card, whatever became of the last.

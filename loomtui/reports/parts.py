@@ -9,7 +9,7 @@ from loomtui.domain.goals import TaskState, Tree
 from loomtui.domain.reports import Line, Part
 from loomtui.domain.text import count, one_line
 from loomtui.domain.times import day, moment
-from loomtui.memory import changes
+from loomtui.memory import agenda, changes
 from loomtui.store import cards, watching
 from loomtui.store.db import Db
 
@@ -81,8 +81,8 @@ def held_up(tree: Tree) -> Part:
 
 
 def calendar(db: Db, title: str, start: datetime, end: datetime) -> Part:
-    events = [r for r in watching.events_between(db, start, end) if r.event and not r.event.cancelled and r.time != end]
-    lines = (Line(f"{moment(record.when, db.now)} {one_line(record.title or '', 100)}", record.id) for record in events)
+    events = agenda.between(db, start, end)
+    lines = (Line(f"{moment(event.start, db.now)} {one_line(event.title, 100)}", event.id) for event in events)
     return _part("calendar", title, lines, 12)
 
 

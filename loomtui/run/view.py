@@ -11,6 +11,7 @@ from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
 
 from loomtui.cards.cards import Cards
 from loomtui.connectors.hub import Connectors, ConnectorStatus
+from loomtui.domain.agenda import Gap, WorkingHours
 from loomtui.domain.cards import Card
 from loomtui.domain.claims import Claim, Quote, Statement
 from loomtui.domain.context import WorkingContext
@@ -21,7 +22,7 @@ from loomtui.domain.ids import IdKind
 from loomtui.domain.records import Entry, Hit, Layer, Record, Voice
 from loomtui.domain.reports import Overview
 from loomtui.domain.text import one_line
-from loomtui.memory import written
+from loomtui.memory import agenda, written
 from loomtui.memory.goals import tree
 from loomtui.memory.memory import Memory
 from loomtui.run.context import builder
@@ -162,6 +163,10 @@ class MemoryView:
         """What a query of the store gives, less what is hidden. An item is judged by its id and by the ids it cites."""
         await self._memory.claims.catch_up()
         return await self._screened_with_citations(await self._store.read(query, *args, **kwargs))
+
+    async def free_times(self, start: datetime, end: datetime, minutes: int, hours: WorkingHours | None) -> list[Gap]:
+        """A local-only event takes up its time for every caller. The gaps say nothing else about it."""
+        return await self._store.read(agenda.free, start, end, minutes, hours)
 
     async def overview(self, whole: Overview) -> Overview:
         parts = [replace(part, lines=tuple(await self._screened_with_citations(part.lines))) for part in whole.parts]

@@ -17,12 +17,14 @@ from loomtui.domain.cards import (
     with_draft,
 )
 from loomtui.domain.ids import IdKind
+from loomtui.domain.letters import Envelope
 from loomtui.store.db import EACH, Db, Row, from_json, to_json
 
 _id, _number = IdKind.CARD.of, IdKind.CARD.number
 _SELECT = """
     SELECT c.id, c.status, c.proposer, c.run, c.proposal, c.grounds, c.explicit, c.stale, c.choice, c.parent, c.created,
-           c.changed, c.until, c.note, v.text, v.author, v.evidence, i.state, i.receipt, c.goal
+           c.changed, c.until, c.note, v.text, v.author, v.evidence, i.state, i.receipt, c.goal,
+           (SELECT envelope FROM envelopes WHERE card = c.id ORDER BY id DESC LIMIT 1)
     FROM cards c
     LEFT JOIN versions v ON v.id = (SELECT max(id) FROM versions WHERE card = c.id)
     LEFT JOIN intents i ON i.id = (SELECT max(id) FROM intents WHERE card = c.id)"""
@@ -30,14 +32,15 @@ _SELECT = """
 
 def _card(db: Db, row: Row, now: datetime) -> Card:
     proposal = replace(from_json(row[4], Proposal), goal=row[19])
-    choices = tuple(replace(choice, action=with_draft(choice.action, row[14])) for choice in proposal.choices)
+    edited = _readdressed(proposal, from_json(row[20], Envelope)) if row[20] else proposal
+    choices = tuple(replace(choice, action=with_draft(choice.action, row[14])) for choice in edited.choices)
     chosen = row[8] if row[8] and row[8] <= len(choices) else default_choice(choices, drafted=row[14] is not None)
-    action = choices[chosen - 1].action if chosen else with_draft(proposal.action, row[14])
+    action = choices[chosen - 1].action if chosen else with_draft(edited.action, row[14])
     body = next((row[14] or one.payload["body"] for one in proposal.actions if "body" in one.payload), None)
     return Card(
         id=_id(row[0]),
         type=proposal.type,
-        title=proposal.title,
+        title=edited.title,
         status=CardStatus(row[1]),
         priority=priority_of(proposal, now),
         due=proposal.due,
@@ -46,7 +49,7 @@ def _card(db: Db, row: Row, now: datetime) -> Card:
         action=action,
         draft=None if body is None else str(body),
         stale=bool(row[7]),
-        digest=db.keyed_hash(row[0], proposal.actions, row[14], row[5]).hex(),
+        digest=db.keyed_hash(row[0], edited.actions, row[14], row[5]).hex(),
         choices=choices,
         choice=chosen,
         explicit=bool(row[6]),
@@ -65,6 +68,17 @@ def _card(db: Db, row: Row, now: datetime) -> Card:
         receipt=from_json(row[18], Receipt) if row[17] == "finished" else None,
         proposal=proposal,
         grounds=row[5],
+    )
+
+
+def _readdressed(proposal: Proposal, envelope: Envelope) -> Proposal:
+    """A card that is named after its mail follows the subject."""
+    named = any(action.payload.get("subject") == proposal.title for action in proposal.actions)
+    return replace(
+        proposal,
+        title=envelope.subject if named and envelope.subject else proposal.title,
+        action=envelope.onto(proposal.action),
+        choices=tuple(replace(choice, action=envelope.onto(choice.action)) for choice in proposal.choices),
     )
 
 
@@ -118,6 +132,15 @@ def update(db: Db, id: str, **columns: object) -> None:
     if "status" in columns:
         columns["changed"] = db.now
     db.update("cards", _number(id), **columns)
+
+
+def add_envelope(db: Db, id: str, envelope: Envelope) -> None:
+    db.insert("envelopes", card=_number(id), envelope=to_json(envelope))
+
+
+def drop_envelope(db: Db, id: str) -> None:
+    """The latest."""
+    db.run("DELETE FROM envelopes WHERE id = (SELECT max(id) FROM envelopes WHERE card = ?)", _number(id))
 
 
 def cause_known(db: Db, cause: str) -> bool:

@@ -32,6 +32,10 @@ def of_series(db: Db, uid: str) -> list[Record]:
     return records.select(db, f"{_UID} = ? AND NOT r.retired ORDER BY r.time, r.id", uid)
 
 
+def any_since(db: Db, time: datetime) -> bool:
+    return bool(db.value("SELECT 1 FROM records WHERE kind = 'event' AND time >= ? AND NOT retired", time))
+
+
 def learned_since(db: Db, time: datetime) -> list[Record]:
     """What has arrived since `time` about dates that were then still to come."""
     return records.select(db, "r.kind = 'event' AND r.time >= ?1 AND r.learned > ?1 AND NOT r.retired", time)

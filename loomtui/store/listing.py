@@ -37,6 +37,7 @@ def ids(db: Db, layer: Layer, wanted: Filter, *, current_only: bool = False) -> 
         f"{holder} IN (SELECT id FROM sources WHERE instr(lower(name), lower(?)) OR 's' || id = ?)": wanted.source,
         "i.time >= ?": wanted.since,
         "i.time <= ?": wanted.until,
+        "(i.kind != 'event' OR i.id IN (SELECT value FROM json_each(?)))": _one_date_each(db, layer, wanted),
         "? AND c.status IN ('active', 'disputed')": (claims and current_only) or None,
     }
     used = {test: value for test, value in tests.items() if value is not None}
@@ -61,7 +62,19 @@ def ids(db: Db, layer: Layer, wanted: Filter, *, current_only: bool = False) -> 
         order = f"nullif(instr({last}, json_quote(i.kind)), 0) NULLS LAST, i.time DESC, i.id"
         return listed(f"SELECT i.id FROM {tables} WHERE {where} ORDER BY {order}", to_json(list(Kind)))
     reading_order = "ASC" if layer is Layer.KNOWLEDGE else "DESC"
-    return listed(f"SELECT i.id FROM {tables} WHERE {where} ORDER BY i.time DESC, i.id {reading_order}")
+    # An event that is still to come stands where it arrived, or the list would open on next year.
+    arrived = f"iif(i.kind = 'event' AND i.time > {last}, (SELECT learned FROM records WHERE id = i.id), i.time)"
+    return listed(f"SELECT i.id FROM {tables} WHERE {where} ORDER BY {arrived} DESC, i.id {reading_order}", db.now)
+
+
+def _one_date_each(db: Db, layer: Layer, wanted: Filter) -> str | None:
+    """The records that stand for events. A series is listed once, by its next date or else its last."""
+    if layer is not Layer.RAW:
+        return None
+    nearest = """SELECT id, min(iif(time < ?1, 1e10 - time, time - ?1)) FROM records
+                 WHERE kind = 'event' AND NOT retired AND time >= coalesce(?2, time) AND time <= coalesce(?3, time)
+                 GROUP BY source, coalesce(thread, id)"""
+    return to_json(db.column(nearest, db.now, wanted.since, wanted.until))
 
 
 def neighbours(db: Db, record: Record) -> tuple[str | None, str | None]:

@@ -1,11 +1,23 @@
 import itertools
 import os
+import ssl
 import subprocess
+import sys
+import uuid
 
+import httpx
 import pytest
 
 from loomtui.store import records
-from tests.support.mail_servers import PASSWORD, Dovecot, ScriptedImap, SmtpServer
+from tests.support.mail_servers import (
+    PASSWORD,
+    Dovecot,
+    ScriptedImap,
+    SmtpServer,
+    free_port,
+    wait_for_port,
+    write_certificate,
+)
 from tests.support.programs import program
 from tests.support.web_servers import Site
 
@@ -78,3 +90,32 @@ def sync(loom):
         return result
 
     return run
+
+
+@pytest.fixture(scope="session")
+def radicale(tmp_path_factory):
+    root, port = tmp_path_factory.mktemp("radicale"), free_port()
+    certificate = write_certificate(root)
+    (root / "users").write_text(f"sam:{PASSWORD}\n")
+    (root / "config").write_text(
+        f"[server]\nhosts = 127.0.0.1:{port}\nssl = True\ncertificate = {certificate}\nkey = {root}/key.pem\n"
+        f"[auth]\ntype = htpasswd\nhtpasswd_filename = {root}/users\nhtpasswd_encryption = plain\ndelay = 0\n"
+        f"[storage]\nfilesystem_folder = {root}/data\n[logging]\nlevel = error\n"
+    )
+    process = subprocess.Popen(
+        [sys.executable, "-m", "radicale", "--config", root / "config"], stderr=subprocess.DEVNULL
+    )
+    wait_for_port(port, process)
+    yield {"kind": "calendar", "url": f"https://127.0.0.1:{port}/", "user": "sam", "ca_file": str(certificate)}
+    process.terminate()
+    process.wait()
+
+
+@pytest.fixture
+async def dav(loom, radicale):
+    """A fresh calendar as the connector `cal`, and another program's view of it."""
+    name, tls = uuid.uuid4().hex, ssl.create_default_context(cafile=radicale["ca_file"])
+    with httpx.Client(base_url=f"{radicale['url']}sam/{name}/", auth=("sam", PASSWORD), verify=tls) as client:
+        client.request("MKCALENDAR", "").raise_for_status()
+        await loom.connectors.add("cal", radicale | {"calendars": [f"sam/{name}"]}, PASSWORD)
+        yield client

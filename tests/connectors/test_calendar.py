@@ -1,15 +1,10 @@
-import ssl
-import subprocess
-import sys
-import uuid
 from datetime import timedelta
 
-import httpx
 import pytest
 
 from loomtui.domain.actions import Action, Level, Outcome
 from loomtui.domain.errors import LoomError
-from tests.support.mail_servers import PASSWORD, free_port, wait_for_port, write_certificate
+from tests.support.mail_servers import PASSWORD
 from tests.support.samples import NOW, calendar, event, mail
 
 INVITATION = (
@@ -22,35 +17,6 @@ INVITATION = (
     "ATTENDEE;PARTSTAT=NEEDS-ACTION:mailto:bo@example.com",
 )
 WEEKLY = ("SUMMARY:Stand-up", "DTSTART;TZID=Europe/Berlin:20260303T090000", "RRULE:FREQ=WEEKLY;COUNT=3")
-
-
-@pytest.fixture(scope="module")
-def radicale(tmp_path_factory):
-    root, port = tmp_path_factory.mktemp("radicale"), free_port()
-    certificate = write_certificate(root)
-    (root / "users").write_text(f"sam:{PASSWORD}\n")
-    (root / "config").write_text(
-        f"[server]\nhosts = 127.0.0.1:{port}\nssl = True\ncertificate = {certificate}\nkey = {root}/key.pem\n"
-        f"[auth]\ntype = htpasswd\nhtpasswd_filename = {root}/users\nhtpasswd_encryption = plain\ndelay = 0\n"
-        f"[storage]\nfilesystem_folder = {root}/data\n[logging]\nlevel = error\n"
-    )
-    process = subprocess.Popen(
-        [sys.executable, "-m", "radicale", "--config", root / "config"], stderr=subprocess.DEVNULL
-    )
-    wait_for_port(port, process)
-    yield {"kind": "calendar", "url": f"https://127.0.0.1:{port}/", "user": "sam", "ca_file": str(certificate)}
-    process.terminate()
-    process.wait()
-
-
-@pytest.fixture
-async def dav(loom, radicale):
-    """A fresh calendar as the connector `cal`, and another program's view of it."""
-    name, tls = uuid.uuid4().hex, ssl.create_default_context(cafile=radicale["ca_file"])
-    with httpx.Client(base_url=f"{radicale['url']}sam/{name}/", auth=("sam", PASSWORD), verify=tls) as client:
-        client.request("MKCALENDAR", "").raise_for_status()
-        await loom.connectors.add("cal", radicale | {"calendars": [f"sam/{name}"]}, PASSWORD)
-        yield client
 
 
 async def test_follows_moves_exceptions_and_deletions(dav, sync, stored):

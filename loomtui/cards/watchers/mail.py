@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 
 from loomtui.cards.watchers.asking import greets_another, question_in
 from loomtui.cards.watchers.watcher import Scope
+from loomtui.domain import letters
 from loomtui.domain.actions import Action
 from loomtui.domain.cards import Card, Proposal
 from loomtui.domain.goals import TaskState
@@ -51,7 +52,7 @@ def replies(db: Db, scope: Scope, open: list[Card]) -> Iterator[Proposal]:
             title=record.title or "(no subject)",
             why=why,
             evidence=ids,
-            action=_reply(db, scope, record, mail.reply_to or mail.sender, body),
+            action=_reply(db, scope, record, body),
             due=min(filter(None, dates), default=None),
             goal=watching.goal_served(db, ids),
             sender=mail.sender,
@@ -80,7 +81,7 @@ def follow_ups(db: Db, scope: Scope, open: list[Card]) -> Iterator[Proposal]:
             title=record.title or "(no subject)",
             why=f"You asked {others[0]} on {day(record.when, db.now)}, and have no answer: “{one_line(question, 300)}”",
             evidence=(record.id,),
-            action=_reply(db, scope, record, others[0], _frame("", "Have you had a chance to look at this?", me)),
+            action=_reply(db, scope, record, _frame("", "Have you had a chance to look at this?", me)),
             priority=3,
             goal=watching.goal_served(db, [record.id]),
             sender=others[0],
@@ -175,11 +176,8 @@ def _topic(record: Record) -> str:
     return subject[prefix.end() :] if (prefix := _PREFIX.match(subject)) else subject
 
 
-def _reply(db: Db, scope: Scope, record: Record, to: str, body: str) -> Action:
-    mail = _mail(record)
-    references = [*mail.references[-20:], *filter(None, [mail.message_id])]
-    payload = {"subject": f"Re: {_topic(record)}", "body": body, "in_reply_to": mail.message_id}
-    return scope.router.mail(db, to, {**payload, "references": references}, record.source)
+def _reply(db: Db, scope: Scope, record: Record, body: str) -> Action:
+    return scope.router.mail(db, *letters.reply(record, scope.config.me.owns, body), record.source)
 
 
 def _mail(record: Record) -> Mail:

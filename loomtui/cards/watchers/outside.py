@@ -6,11 +6,13 @@ from datetime import timedelta
 
 from loomtui.cards.watchers.watcher import Scope
 from loomtui.domain.actions import Action
+from loomtui.domain.agenda import start_words
 from loomtui.domain.cards import Card, Choice, Proposal
 from loomtui.domain.ids import IdKind
 from loomtui.domain.records import Event, Record
 from loomtui.domain.text import one_line
 from loomtui.domain.times import moment
+from loomtui.memory import agenda
 from loomtui.settings.sections.personal import MeConfig
 from loomtui.store import records, watching
 from loomtui.store.db import Db
@@ -29,12 +31,13 @@ def invitations(db: Db, scope: Scope, open: list[Card]) -> Iterator[Proposal]:
     for uid in dict.fromkeys(record.event.uid for record in coming if record.event and _unanswered(record.event, me)):
         if (record := _standing_invitation(db, uid, me)) and (event := record.event) and event.organizer:
             when = moment(record.when, db.now) + (", recurring" if event.recurring else "")
+            why = f"{record.author or event.organizer} invited you, and you have not answered."
             proposal = Proposal(
                 type="invitation",
                 cause=f"invitation {uid} {event.sequence}",
                 series=uid,
                 title=f"{record.title} ({when})",
-                why=f"{record.author or event.organizer} invited you, and you have not answered.{_clash(db, event)}",
+                why=f"{why}{_moved(db, record)}{_clash(db, event)}",
                 evidence=(record.id,),
                 due=record.when,
                 sender=event.organizer,
@@ -65,15 +68,15 @@ def _unanswered(event: Event, me: MeConfig) -> bool:
 def _clash(db: Db, event: Event) -> str:
     if event.all_day or not event.start or not event.end:
         return ""
-    for record in watching.events_between(db, event.start - timedelta(hours=12), event.end):
-        other = record.event
-        if not other or other.uid == event.uid or other.cancelled or other.all_day or not other.end:
-            continue
-        if other.response == "declined" or not other.busy:
-            continue
-        if record.when < event.end and other.end > event.start:
-            return f" It overlaps “{one_line(record.title or '', 80)}” [{record.id}]."
+    for other in agenda.between(db, event.start, event.end):
+        if other.uid != event.uid and other.busy and not other.all_day:
+            return f" It overlaps “{one_line(other.title, 80)}” ({other.hours})."
     return ""
+
+
+def _moved(db: Db, record: Record) -> str:
+    earlier = next((one.moved_from for one in agenda.standing(db, [record])), None)
+    return f" It has moved from {start_words(earlier, db.now)}." if earlier else ""
 
 
 def _with_answers(db: Db, scope: Scope, proposal: Proposal, record: Record, event: Event) -> Proposal:

@@ -16,10 +16,11 @@ from loomtui.domain.text import count
 Files = list[tuple[str, bytes]]  # each with its calendar's name
 
 _AHEAD = timedelta(days=365)
+_ACTIONS = ("calendar.respond", "calendar.create", "calendar.move", "calendar.cancel")
 
 
 class CalendarConnector(Connector[CalendarOptions]):
-    about = "Events by CalDAV or ICS address; answers invitations"
+    about = "Events by CalDAV or ICS address; answers, adds and moves them"
     options_type = CalendarOptions
     secret_label = "Password, or private ICS address"
 
@@ -30,7 +31,7 @@ class CalendarConnector(Connector[CalendarOptions]):
 
     @property
     def actions(self) -> frozenset[str]:
-        return frozenset({"calendar.respond", "calendar.create"} if self.options.is_caldav else ())
+        return frozenset(_ACTIONS if self.options.is_caldav else ())
 
     async def test(self) -> str:
         found = count(len((await anext(self.poll({}))).entries), "event")
@@ -74,7 +75,7 @@ class CalendarConnector(Connector[CalendarOptions]):
 
         with account(self.options, secret) as opened:
             files = [(name, text.encode()) for name, text in opened.between(start, end)]
-        return self._compare(files, start, end, cursor)
+        return self._compare(files, start, end, cursor | {"calendars": opened.names})
 
     def _compare(self, files: Files, start: datetime, end: datetime, cursor: Cursor) -> Batch:
         from loomtui.ingest.read import read_bytes

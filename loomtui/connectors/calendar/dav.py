@@ -46,13 +46,19 @@ class Account:
                 return calendar.get_event_by_uid(uid)
         return None
 
-    def create(self, text: str) -> None:
+    def create(self, text: str, calendar: str | None = None) -> None:
+        if calendar and calendar not in self.names:
+            raise LoomError(f"There is no calendar {calendar}. The account has: {', '.join(self.names)}.")
         with _writing():
-            self._calendars[0].add_event(text)
+            self._calendars[self.names.index(calendar) if calendar else 0].add_event(text)
+
+    def delete(self, event: Any) -> None:
+        with _writing():
+            event.delete()
 
     def update(self, event: Any) -> None:
         with _writing():
-            # Only the organiser may raise the sequence number.
+            # The library would raise the sequence number, which only the organiser may.
             event.save(increase_seqno=False, only_this_recurrence=False)
 
     @property

@@ -6,13 +6,14 @@ from email import policy
 from email.message import EmailMessage
 from email.utils import format_datetime, formataddr, parseaddr
 
+from loomtui.connectors.mail.attachments import attach_files
+from loomtui.connectors.mail.mailbox import MESSAGE_ID
 from loomtui.connectors.protocol import message_id
 from loomtui.domain.actions import Action
 from loomtui.domain.errors import BadInput
+from loomtui.domain.letters import ADDRESS
 from loomtui.domain.text import one_line, storable
 
-_ADDRESS = re.compile(r'[^\s\x00-\x1f@<>,;:"()\[\]\\]+@[\w.-]+')
-_ID = re.compile(r"<[!-;=?-~]{1,900}>")
 _MOST_REFERENCES = 20
 
 
@@ -27,7 +28,7 @@ class _Policy(policy.EmailPolicy):
 
 def address(text: str) -> str:
     bare = parseaddr(text)[1]
-    if not _ADDRESS.fullmatch(bare) or re.search(r"[\r\n]", text):
+    if not ADDRESS.fullmatch(bare) or re.search(r"[\r\n]", text):
         raise BadInput(f"{one_line(text, 80)!r} is not a mail address.")
     return bare
 
@@ -42,8 +43,8 @@ def compose(action: Action, key: str, name: str, sender: str, now: datetime) -> 
     to, cc = recipients(action, "to"), recipients(action, "cc")
     # An address beyond ASCII cannot be encoded: the whole header then has to be UTF-8.
     mail = EmailMessage(_Policy(linesep="\r\n", cte_type="7bit", utf8=not "".join([sender, *to, *cc]).isascii()))
-    parents = _ID.findall(str(payload.get("in_reply_to") or ""))[:1]
-    thread = list(dict.fromkeys(_ID.findall(" ".join(payload.get("references") or ())) + parents))
+    parents = MESSAGE_ID.findall(str(payload.get("in_reply_to") or ""))[:1]
+    thread = list(dict.fromkeys(MESSAGE_ID.findall(" ".join(payload.get("references") or ())) + parents))
     headers = {
         "From": sender and (formataddr((one_line(name), sender)) if sender.isascii() else sender),
         "To": ", ".join(to),
@@ -58,4 +59,5 @@ def compose(action: Action, key: str, name: str, sender: str, now: datetime) -> 
         if value:
             mail[header] = value
     mail.set_content(storable(str(payload.get("body") or "")))
+    attach_files(mail, payload.get("attachments") or ())
     return mail

@@ -1,4 +1,4 @@
-"""The mail connector: reads the inbox and sent mail, saves drafts, sends, and checks the result."""
+"""The mail connector: reads the inbox and sent mail, saves drafts, sends, archives, and checks the result."""
 
 from collections.abc import AsyncIterator, Iterator
 from functools import partial
@@ -11,6 +11,7 @@ from loomtui.connectors.mail.options import Login, MailOptions
 from loomtui.connectors.protocol import Batch, Connector, Cursor, message_id
 from loomtui.domain.actions import Action, Outcome, Receipt
 from loomtui.domain.errors import BadInput, LoomError
+from loomtui.domain.text import count
 from loomtui.ingest import limits
 from loomtui.ingest.problems import Problem
 
@@ -31,7 +32,7 @@ class MailConnector(Connector[MailOptions]):
 
     @property
     def actions(self) -> frozenset[str]:
-        return frozenset({"mail.draft", "mail.send"} if self.options.smtp else {"mail.draft"})
+        return frozenset({"mail.draft", "mail.archive"} | ({"mail.send"} if self.options.smtp else set()))
 
     async def test(self) -> str:
         login = await self._login()
@@ -43,9 +44,14 @@ class MailConnector(Connector[MailOptions]):
             yield batch
 
     async def act(self, action: Action, key: str) -> Receipt:
-        return await in_thread(self._act, await self._login(), action, key)
+        login = await self._login()
+        if action.kind == "mail.archive":
+            return await in_thread(lambda: _archive(self._mailbox(login), action))
+        return await in_thread(self._act, login, action, key)
 
     async def verify(self, action: Action, key: str) -> Receipt:
+        if action.kind == "mail.archive":  # Doing it again does no harm, and reads the inbox back.
+            return await self.act(action, key)
         login = await self._login()
         return await in_thread(lambda: self._verify(self._mailbox(login), action, key))
 
@@ -64,12 +70,18 @@ class MailConnector(Connector[MailOptions]):
             yield Problem(mail.place, f"{limits.too_large(limits.MESSAGE)}, so only its start was read")
 
     def _act(self, login: Login, action: Action, key: str) -> Receipt:
+        from loomtui.connectors.mail.attachments import attach_those_of
         from loomtui.connectors.mail.compose import compose, recipients
 
         mailbox, id = self._mailbox(login), message_id(key, self._sender)
-        data = compose(action, key, self.settings.config.me.name, self._sender, self.settings.clock.now()).as_bytes()
+        mail = compose(action, key, self.settings.config.me.name, self._sender, self.settings.clock.now())
         if (earlier := self._verify(mailbox, action, key)).outcome is Outcome.VERIFIED:
             return earlier
+        if forwarded := action.payload.get("forwards"):
+            if (original := mailbox.original(str(forwarded))) is None:
+                raise LoomError("The mail that you are forwarding is no longer in your mailbox, nor are its files.")
+            attach_those_of(mail, original)
+        data = mail.as_bytes()
         if action.kind == "mail.draft":
             mailbox.save("drafts", data)
             return Receipt(Outcome.UNVERIFIED, "Saved a draft. It was not sent.", reference=id)
@@ -131,3 +143,14 @@ class MailConnector(Connector[MailOptions]):
         from loomtui.connectors.mail.smtp import Smtp
 
         return Smtp(self.options, login, tls_context(self.options.ca_file))
+
+
+def _archive(mailbox: Mailbox, action: Action) -> Receipt:
+    """The receipt's reference lists what was moved, so that an undo can bring back just that."""
+    ids, back = [str(id) for id in action.payload.get("messages") or ()], bool(action.payload.get("back"))
+    moved = mailbox.archive(ids, back=back)
+    if mailbox.in_inbox(ids) != (set(ids) if back else set()):
+        problem = "Not all of it could be brought back to your inbox." if back else "It is still in your inbox."
+        return Receipt(Outcome.FAILED, problem)
+    detail = f"Moved {count(len(moved), 'mail')} to your archive." if moved else "It had left your inbox already."
+    return Receipt(Outcome.VERIFIED, detail, reference=" ".join(moved))

@@ -1,4 +1,4 @@
-"""Mail on an IMAP server. Folders are opened read-only and fetched with PEEK, so nothing is marked as read."""
+"""Mail on an IMAP server. Mail is fetched with PEEK, so nothing is marked as read."""
 
 import re
 import ssl
@@ -14,7 +14,7 @@ from imapclient.exceptions import IMAPClientError, LoginError
 
 from loomtui.clients.failures import explain
 from loomtui.clients.tls import require_loopback
-from loomtui.connectors.mail.mailbox import BATCH, Fetched, Role
+from loomtui.connectors.mail.mailbox import BATCH, MESSAGE_ID, Fetched, Role
 from loomtui.connectors.mail.options import Login, MailOptions, Server
 from loomtui.connectors.protocol import Cursor
 from loomtui.connectors.providers import login_advice
@@ -75,6 +75,34 @@ class Imap:
                 return False
             _open(client, folder)
             return bool(client.search(["HEADER", "Message-ID", message_id]))
+
+    def original(self, message_id: str) -> bytes | None:
+        with self._connected() as client:
+            for folder in dict.fromkeys(filter(None, [*self._folders(client), _archive(client)])):
+                _open(client, folder)
+                for parts in client.fetch(_find(client, message_id)[:1], ["BODY.PEEK[]"]).values():
+                    return bytes(parts[b"BODY[]"])
+        return None
+
+    def in_inbox(self, message_ids: list[str]) -> set[str]:
+        with self._connected() as client:
+            _open(client, "INBOX")
+            return {id for id in message_ids if _find(client, id)}
+
+    def archive(self, message_ids: list[str], *, back: bool = False) -> list[str]:
+        with self._connected() as client:
+            if not (archive := _archive(client)):
+                client.create_folder(archive := _beside_inbox(client, "Archive"))
+                client.subscribe_folder(archive)
+            source, target = (archive, "INBOX") if back else ("INBOX", archive)
+            client.select_folder(source)
+            found = {id: uids for id in message_ids if (uids := _find(client, id))}
+            uids = [uid for some in found.values() for uid in some]
+            if uids and back and client.has_capability(_GMAIL):
+                client.copy(uids, target)  # All Mail holds everything, so a mail only gets its label back.
+            elif uids:
+                _move(client, uids, target)
+            return list(found)
 
     def _folders(self, client: IMAPClient) -> dict[str, bool]:
         """The folders to read, and whether each is the sent folder."""
@@ -158,6 +186,29 @@ def _archive(client: IMAPClient) -> str | None:
     flagged = [name for flags, name in folders if flag in flags]
     named = [name for _, name in folders if name.lower() in _ARCHIVE_NAMES]
     return next(iter(flagged or named), None)
+
+
+def _beside_inbox(client: IMAPClient, name: str) -> str:
+    """Some servers keep every folder under a prefix, such as `INBOX.`."""
+    personal = client.namespace().personal if client.has_capability("NAMESPACE") else None
+    return f"{personal[0][0]}{name}" if personal else name
+
+
+def _find(client: IMAPClient, message_id: str) -> list[int]:
+    """In the open folder. The server matches any part of a header, so only a whole id is searched for."""
+    if not MESSAGE_ID.fullmatch(message_id):
+        return []
+    return list(client.search(["UNDELETED", "HEADER", "Message-ID", message_id]))
+
+
+def _move(client: IMAPClient, uids: list[int], folder: str) -> None:
+    if client.has_capability("MOVE"):
+        client.move(uids, folder)
+        return
+    client.copy(uids, folder)
+    client.delete_messages(uids)
+    if client.has_capability("UIDPLUS"):  # A plain EXPUNGE would also erase whatever else is marked as deleted.
+        client.uid_expunge(uids)
 
 
 def _open(client: IMAPClient, folder: str) -> Any:

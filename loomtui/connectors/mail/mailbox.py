@@ -1,5 +1,6 @@
 """What the mail connector needs of a place that holds mail. The methods block."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
@@ -10,6 +11,7 @@ from loomtui.connectors.protocol import Cursor
 Role = Literal["sent", "drafts"]
 
 BATCH = 50  # messages
+MESSAGE_ID = re.compile(r"<[!-;=?-~]{1,900}>")
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,3 +32,11 @@ class Mailbox(Protocol):
     def save(self, role: Role, data: bytes) -> None: ...
 
     def holds(self, role: Role, message_id: str) -> bool: ...
+
+    def original(self, message_id: str) -> bytes | None:
+        """A mail as it came, from any folder that is read, or from the archive."""
+
+    def in_inbox(self, message_ids: list[str]) -> set[str]: ...
+
+    def archive(self, message_ids: list[str], *, back: bool = False) -> list[str]:
+        """Moves these from the inbox to the archive, or back. Gives those that it found and moved."""

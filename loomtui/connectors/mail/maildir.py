@@ -1,8 +1,9 @@
-"""Mail in a local Maildir, as mbsync or offlineimap keep it. No message is moved or renamed."""
+"""Mail in a local Maildir, as mbsync or offlineimap keep it. Reading moves and renames nothing."""
 
 import mailbox
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
@@ -13,6 +14,8 @@ from loomtui.domain.errors import LoomError
 from loomtui.domain.text import count
 from loomtui.ingest import limits
 from loomtui.ingest.mail.folders import is_discarded, is_sent_folder
+
+_ID_HEADER = re.compile(rb"(?im)^message-id:\s*(<[^<>\s]+>)")
 
 
 class Maildir:
@@ -46,19 +49,40 @@ class Maildir:
         yield batch, {"seen": list(seen)}
 
     def save(self, role: Role, data: bytes) -> None:
-        folder = self._special(role) or self._root / f"{'.' * _is_maildir(self._root)}{role.title()}"
+        folder = self._special(role) or self._new_folder(role.title())
         box = mailbox.Maildir(folder)
         name = box.add(data.replace(b"\r\n", b"\n"))
         (folder / "new" / name).rename(folder / "cur" / f"{name}:2,{'DS' if role == 'drafts' else 'S'}")
 
     def holds(self, role: Role, message_id: str) -> bool:
-        header = re.compile(rb"(?im)^message-id:\s*" + re.escape(message_id.encode()))
-        folder = self._special(role)
-        for path in [*folder.glob("cur/*"), *folder.glob("new/*")] if folder else ():
-            with path.open("rb") as file:
-                if header.search(file.read(32_000)):
-                    return True
-        return False
+        return any(_having(self._special(role), [message_id]))
+
+    def original(self, message_id: str) -> bytes | None:
+        for folder in (*self._folders(), self._archive()):
+            for _, path in _having(folder, [message_id]):
+                return path.read_bytes()
+        return None
+
+    def in_inbox(self, message_ids: list[str]) -> set[str]:
+        return {id for id, _ in _having(self._find("INBOX"), message_ids)}
+
+    def archive(self, message_ids: list[str], *, back: bool = False) -> list[str]:
+        if (inbox := self._find("INBOX")) is None:
+            raise LoomError(f"{self._root} has no inbox.")
+        archive = self._archive() or self._new_folder("Archive")
+        mailbox.Maildir(archive)  # which makes it if need be
+        source, target = (archive, inbox) if back else (inbox, archive)
+        found = list(_having(source, message_ids))
+        for _, path in found:
+            # mbsync writes a mail's number in its folder into the name, and stops at one from another folder.
+            path.rename(target / path.parent.name / re.sub(r",U=\d+", "", path.name))
+        return list(dict.fromkeys(id for id, _ in found))
+
+    def _archive(self) -> Path | None:
+        return self._find("Archive") or self._find("Archives")
+
+    def _new_folder(self, name: str) -> Path:
+        return self._root / f"{'.' * _is_maildir(self._root)}{name}"
 
     def _folders(self) -> dict[Path, bool]:
         sent = self._special("sent")
@@ -91,6 +115,15 @@ def _is_maildir(folder: Path) -> bool:
 def _messages(folder: Path) -> list[Path]:
     paths = sorted(path for part in ("cur", "new") for path in (folder / part).iterdir())
     return [path for path in paths if not path.name.startswith(".") and not is_discarded(path.name)]
+
+
+def _having(folder: Path | None, message_ids: list[str]) -> Iterator[tuple[str, Path]]:
+    """The mails in this folder that have one of these ids."""
+    for path in [*folder.glob("cur/*"), *folder.glob("new/*")] if folder else ():
+        with suppress(FileNotFoundError, IsADirectoryError), path.open("rb") as file:
+            header = _ID_HEADER.search(file.read(32_000))
+            if header and (id := header[1].decode(errors="replace")) in message_ids:
+                yield id, path
 
 
 def _fetch(path: Path, sent: bool) -> Fetched | None:

@@ -55,7 +55,7 @@ class Catalog:
         self.id = np.empty(0, np.int64)
         self.time = np.empty(0, np.float64)
         self.length = self.source = self.layer = self.kind = self.author = np.empty(0, np.int32)
-        self._thread = np.empty(0, np.int64)
+        self.thread = np.empty(0, np.int64)
         self._row_by_id = np.empty(0, np.int32)
         self._common_terms: dict[search.Term, Rows] = {}
         self.brevity: Values = np.empty(0, np.float32)  # what holding a word counts for, at its length
@@ -173,7 +173,7 @@ class Catalog:
 
     def _replace(self, changed: list[int], rows: Iterable[Row]) -> None:
         kept = np.flatnonzero(~self.mask_of(changed))
-        old = (self.id, self.time, self.length, self.source, self.layer, self.kind, self.author, self._thread)
+        old = (self.id, self.time, self.length, self.source, self.layer, self.kind, self.author, self.thread)
         parts: list[list[NDArray[Any]]] = [[column[kept]] for column in old]
         stream = iter(rows)
         while chunk := list(islice(stream, _CHUNK)):
@@ -183,7 +183,7 @@ class Catalog:
             for part, column in zip(parts, columns, strict=True):
                 part.append(np.fromiter(column, part[0].dtype, len(chunk)))
         order = np.argsort(np.concatenate(parts[0]), kind="stable")
-        self.id, self.time, self.length, self.source, self.layer, self.kind, self.author, self._thread = (
+        self.id, self.time, self.length, self.source, self.layer, self.kind, self.author, self.thread = (
             np.concatenate(part)[order] for part in parts
         )
         if len(self):
@@ -212,7 +212,7 @@ class Catalog:
     def _link_neighbours(self) -> None:
         """Messages with no thread follow each other within their source."""
         talk = np.flatnonzero(self.labelled(self.kind, _CONVERSATIONAL) & (self.id > 0))
-        thread = np.where(self._thread[talk] == hash(""), self.source[talk], self._thread[talk])
+        thread = np.where(self.thread[talk] == hash(""), self.source[talk], self.thread[talk])
         order = np.lexsort((self.time[talk], thread))
         talk, thread = talk[order], thread[order]
         soon = (np.diff(self.time[talk]) < _PAUSE) | self.labelled(self.kind[talk[1:]], ["mail"])

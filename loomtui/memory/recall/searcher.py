@@ -14,6 +14,7 @@ from loomtui.memory.recall.query import Query, plain
 from loomtui.memory.recall.ranking import Clues, Ranking
 from loomtui.memory.recall.revisions import Revisions, latest_first
 from loomtui.memory.recall.scope import Scope
+from loomtui.memory.recall.series import one_date_each
 from loomtui.memory.vectors import Probe
 from loomtui.store.db import Db
 from loomtui.store.index import item_of
@@ -46,6 +47,7 @@ class Searcher:
         if not allowed.any():
             return []
         ranking = Ranking(db, catalog, clues, probe)
+        allowed = one_date_each(catalog, allowed, query.periods[0].start if query.periods else scope.as_of or db.now)
         best = [(int(catalog.id[row]), score) for row, score in ranking.best(allowed, page)]
 
         maker = HitMaker(db, scope.as_of, query.text)

@@ -9,11 +9,12 @@ from loomtui.domain.claims import CURRENT, Kind, Status
 from loomtui.domain.context import LeftOut, WorkingContext
 from loomtui.domain.goals import TaskState
 from loomtui.domain.records import Hit, Layer
+from loomtui.memory import agenda
 from loomtui.memory.goals import tree
 from loomtui.run.context import parts
 from loomtui.run.context.fitting import Listed, fit
 from loomtui.run.context.parts import Candidate, Parts
-from loomtui.store import claims, privacy, rules, watching
+from loomtui.store import claims, privacy, records, rules, watching
 from loomtui.store.db import Db
 
 DEFAULT_BUDGET = 2000
@@ -60,11 +61,13 @@ def build(
     finished = [task for task in tasks.values() if task.state is TaskState.DONE][-3:]
     left_out += [LeftOut(task.id, "tasks", "it is far down the frontier") for task in unfinished[_STANDING:]]
     progress = [part.task(task) for task in (*unfinished[:_STANDING], *finished)]
-    events = [r for r in watching.events_between(db, now, now + parts.AHEAD) if r.event and not r.event.cancelled]
+    events = agenda.once_each(agenda.between(db, now, now + parts.AHEAD))
+    event_records = records.many(db, [event.id for event in events[:_EVENTS]])
     waiting = upkeep.waiting(db)
     local = privacy.local_only(db, [card.id for card in waiting[:_CARDS]])
     urgent = [part.card(card, local_only=card.id in local) for card in waiting[:_CARDS]]
-    outside = [*part.outside(connectors, len(waiting)), *map(part.event, events[:_EVENTS])]
+    outside = list(part.outside(connectors, len(waiting)))
+    outside += [part.event(event, event_records[event.id]) for event in events[:_EVENTS]]
     # Taken in turns, so that no one part can crowd out the others.
     turns = zip_longest(matching[3:], progress, map(part.steering, steering), passages, outside, urgent)
     candidates = [

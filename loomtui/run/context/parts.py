@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 
 from loomtui.connectors.hub import ConnectorStatus
 from loomtui.domain.actions import Level
+from loomtui.domain.agenda import Appointment
 from loomtui.domain.authority import ANY, Grant
 from loomtui.domain.cards import Card
 from loomtui.domain.claims import Basis, Claim, Kind
@@ -13,7 +14,7 @@ from loomtui.domain.context import Item, fenced
 from loomtui.domain.goals import Task, TaskState, Tree
 from loomtui.domain.records import Hit, Record, Voice
 from loomtui.domain.text import one_line
-from loomtui.domain.times import moment, span
+from loomtui.domain.times import span
 
 TITLES = {
     "goals": "Goals and constraints",
@@ -98,8 +99,10 @@ class Parts:
         item = Item(id=hit.id, text=line, basis="record", date=hit.time, source=hit.source, reason=reason)
         return Candidate("evidence", (item,), local_only=hit.local_only)
 
-    def event(self, record: Record) -> Candidate:
-        line = f"[{record.id}] (event, {moment(record.when, self._now)}) {fenced(record.title or record.text, 120)}"
+    def event(self, event: Appointment, record: Record) -> Candidate:
+        labels = ["repeating event" if event.recurring else "event", event.when(self._now)]
+        labels += event.remarks(self._now, {})
+        line = f"[{event.id}] ({', '.join(labels)}) {fenced(event.title, 120)}"
         reason = "it is on the calendar soon"
         item = Item(id=record.id, text=line, basis="record", date=record.when, source=record.source, reason=reason)
         return Candidate("outside", (item,), local_only=record.local_only)

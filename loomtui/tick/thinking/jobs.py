@@ -10,6 +10,7 @@ from typing import Any
 from loomtui.cards import drafts, upkeep
 from loomtui.cards.watchers.claims import HYPOTHESES, turned_against
 from loomtui.domain.actions import Action
+from loomtui.domain.agenda import span_words
 from loomtui.domain.cards import Card, Proposal
 from loomtui.domain.claims import Claim, Kind, Statement
 from loomtui.domain.context import WorkingContext, fenced
@@ -17,7 +18,7 @@ from loomtui.domain.goals import Task, TaskMark, TaskState, Tree
 from loomtui.domain.ids import IdKind
 from loomtui.domain.records import Voice
 from loomtui.domain.text import one_line
-from loomtui.memory import rulings, stating
+from loomtui.memory import agenda, rulings, stating
 from loomtui.memory.goals import tree
 from loomtui.run.context.parts import claim_item
 from loomtui.run.run import Run
@@ -65,11 +66,18 @@ class Jobs:
                 f"Drafting for {card.id}",
                 "reply",
                 f"{card.title} {card.why}",
-                f"The card: {fenced(card.why)}\n{said}\n\nHow the user rewrote earlier drafts:\n{examples}",
+                f"The card: {fenced(card.why)}\n{said}\n\n{self._free_times(db)}\n\n"
+                f"How the user rewrote earlier drafts:\n{examples}",
                 shapes.Draft,
                 partial(self._keep_draft, card),
                 bool(privacy.local_only(db, card.proposal.evidence)),
             )
+
+    def _free_times(self, db: Db) -> str:
+        gaps = agenda.to_offer(db, self._run.settings.config.me.hours)
+        if gaps is None:
+            return "The user's free times are not known."
+        return "The user's free times: " + ("; ".join(span_words(gap.start, gap.end, db.now) for gap in gaps) or "none")
 
     def _keep_draft(self, card: Card, db: Db, draft: shapes.Draft, context: WorkingContext) -> None:
         drafts.add(db, card, draft.text, self._model, _cited(draft.evidence, context))
