@@ -16,6 +16,7 @@ from loomtui.domain.guests import Scope
 from loomtui.domain.progress import Report
 from loomtui.models.gateway import Gateway
 from loomtui.settings.settings import Settings
+from loomtui.store import responses
 from loomtui.store.keys import Prompt
 from loomtui.store.secrets import Secrets
 from loomtui.store.store import Store
@@ -75,6 +76,7 @@ class Loom:
         settings = settings or Settings()
         async with AsyncExitStack() as closing:
             store = await closing.enter_async_context(Store.open(settings, prompt))
+            await responses.bring_up_to_date(store, settings.config.me)
             if gateway is None:
                 gateway = Gateway()
                 closing.push_async_callback(gateway.close)

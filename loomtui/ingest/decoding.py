@@ -17,7 +17,7 @@ from loomtui.ingest.problems import Unreadable
 _SUPERSETS = {"iso8859-1": "cp1252", "gb2312": "gb18030", "gbk": "gb18030", "shift_jis": "cp932", "euc_kr": "cp949"}
 _NOT_CHARSETS = {"idna", "punycode", "unicode-escape", "raw-unicode-escape", "undefined"}
 _SURE = 0.15  # A few accents say little. Below this confidence the text is taken to be Western.
-_SAMPLE = 200_000
+_SAMPLE = 16_384  # bytes of a line at a time
 _STRAY = "loomtui-stray-bytes"
 
 

@@ -172,8 +172,9 @@ class Reading:
         """The user's own copy of a forgotten mail's attachment was listed as staying, and so it does."""
         if not any(records.buried(db, form) for form in forms):
             return False
-        copies = records.copies(db, forms[0]) if entry.layer is Layer.KNOWLEDGE and entry.thread is None else []
-        return not any(copy.source == self.source for copy in copies)
+        number = sources.number_of(db, self.source)
+        is_own = entry.layer is Layer.KNOWLEDGE and entry.thread is None
+        return not (is_own and records.copies(db, forms[0], number))
 
     def _file_quotation(self, db: Db, number: int, entry: Entry, content: bytes) -> str | None:
         if copies := records.copies(db, content):

@@ -6,6 +6,7 @@ from itertools import permutations
 import pytest
 
 from loomtui.domain.records import Entry, Mail
+from loomtui.loom import Loom
 from loomtui.store import meta, records
 from tests.support.samples import calendar, event, mail, mbox
 
@@ -119,3 +120,10 @@ async def test_contacts_are_people_until_they_are_forgotten(loom, read):
     ]
     await loom.memory.eraser.forget("r1")
     assert await loom.memory.people.every() == []
+
+
+async def test_a_stored_event_learns_my_answer_when_my_address_becomes_known(read, settings):
+    await read("a.ics", calendar(event("DTSTART:20260305T140000Z", "ATTENDEE;PARTSTAT=DECLINED:mailto:s@work.example")))
+    settings.update({"me.addresses": ["s@work.example"]})
+    async with Loom.open(settings) as reopened:
+        assert (await reopened.store.read(records.get, "r1")).event.response == "declined"
