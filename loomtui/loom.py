@@ -50,6 +50,7 @@ if TYPE_CHECKING:
     from loomtui.sandbox.strategies import Strategies
     from loomtui.store.copies import Copies
     from loomtui.tick.loop import Loop
+    from loomtui.tick.thinking.drafter import Drafter
     from loomtui.tick.tick import Tick
 
 # Replies first, and actions before the parts that one under way still needs.
@@ -81,6 +82,13 @@ class Loom:
                 gateway = Gateway()
                 closing.push_async_callback(gateway.close)
             yield cls(settings, store, gateway, closing)
+
+    @asynccontextmanager
+    async def beside(self, settings: Settings) -> AsyncIterator[Self]:
+        """Opens another store, which reaches models with this one's keys."""
+        async with self.open(settings, gateway=self._gateway) as other:
+            other.secrets = self.secrets
+            yield other
 
     def changes(self, *, jottings: bool = True) -> AsyncGenerator[None, None]:
         """Yields at once, and then whenever this or any other process has changed something."""
@@ -180,6 +188,12 @@ class Loom:
         return Runs(
             self.settings, self.store, self._view, partial(Desk, self.store, self.gate, self.actions, self.cards)
         )
+
+    @cached_property
+    def drafts(self) -> "Drafter":
+        from loomtui.tick.thinking.drafter import Drafter
+
+        return Drafter(self.store, self.models, self.memory.spending, self.cards, self.runs)
 
     @cached_property
     def context(self) -> "Contexts":

@@ -7,13 +7,16 @@ from loomtui.actions.mail import MailAction
 from loomtui.cards.card_writer import USER, grounds
 from loomtui.cards.watchers.table import WATCHERS
 from loomtui.domain.cards import Card, CardStatus
+from loomtui.domain.claims import Status
 from loomtui.domain.context import fenced
+from loomtui.domain.errors import Refused
 from loomtui.domain.ids import IdKind
 from loomtui.domain.records import Record
 from loomtui.store import cards, claims, records, versions
 from loomtui.store.db import Db
 
 STYLE = "your style"  # the author of stock words that took over the user's greeting and closing
+INSTRUCTION = "your instruction"  # the author of a version that says how the next one was to be written
 _STOCK = {watcher.name for watcher in WATCHERS if watcher.stock_drafts}
 
 
@@ -41,16 +44,59 @@ def mails_behind(db: Db, card: Card) -> list[Record]:
 
 def may_go_unread(card: Card) -> bool:
     """Whether `auto` covers its draft: it has none, or the background model wrote it in place of stock words."""
-    return card.draft is None or (may_rewrite(card) and card.drafter not in (None, STYLE))
+    return card.draft is None or (may_rewrite(card) and is_by_model(card))
 
 
 def add(db: Db, card: Card, text: str, author: str, evidence: list[str]) -> None:
     """Unless the card has moved on meanwhile: a draft never replaces the user's own."""
+    if _is_unchanged(db, card) and card.drafter != USER:
+        _add(db, card, text, author, evidence)
+
+
+def add_as_asked(db: Db, card: Card, how: str, text: str, author: str, evidence: list[str]) -> None:
+    """The user asked for it, so it may follow a draft of their own. Their instruction is kept for any redraft."""
+    if not _is_unchanged(db, card):
+        raise Refused(f"{card.id} changed while the model wrote, so that draft was not kept.")
+    if how:
+        versions.add(db, card.id, how, INSTRUCTION)
+    _add(db, card, text, author, evidence)
+
+
+def _is_unchanged(db: Db, card: Card) -> bool:
     current = cards.find(db, card.id)
-    if current and current.digest == card.digest and current.open and current.drafter != USER:
-        cited = (*card.proposal.evidence, *evidence)
-        versions.add(db, card.id, text, author, cited)
-        cards.update(db, card.id, grounds=grounds(db, card.proposal, cited))
+    return current is not None and current.open and (current.digest, current.drafter) == (card.digest, card.drafter)
+
+
+def _add(db: Db, card: Card, text: str, author: str, evidence: list[str]) -> None:
+    cited = (*card.proposal.evidence, *evidence)
+    versions.add(db, card.id, text, author, cited)
+    cards.update(db, card.id, grounds=grounds(db, card.proposal, cited))
+    if author != STYLE:
+        cards.add_cause(db, occasion(cards.get(db, card.id)))
+
+
+def occasion(card: Card) -> str:
+    """A model drafts once for each: it changes with the mail to be answered, and with the facts under the draft."""
+    return f"draft {card.id} {card.proposal.cause} {card.grounds}"
+
+
+def is_by_model(card: Card) -> bool:
+    return card.drafter not in (None, STYLE, USER)
+
+
+def is_due(db: Db, card: Card) -> bool:
+    """Whether it has stock words, or a model's draft of which the facts have since changed."""
+    if not may_rewrite(card) or cards.cause_known(db, occasion(card)):
+        return False
+    relied_on = claims.many(db, filter(IdKind.CLAIM.owns, cards.cited(db, card.id))).values()
+    shaken = any(claim.status is not Status.ACTIVE or claim.needs_review for claim in relied_on)
+    return not is_by_model(card) or card.stale or shaken
+
+
+def instruction(db: Db, card: Card) -> str:
+    """The last that the user gave for it, if any."""
+    given = [version.text for version in versions.of(db, card.id) if version.author == INSTRUCTION]
+    return given[-1] if given else ""
 
 
 def examples(db: Db, hidden: Callable[[Db, list[str]], set[str]]) -> str:

@@ -4,7 +4,7 @@ from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import Any, TypeVar, cast
+from typing import Any, Literal, TypeVar, cast
 
 from loomtui.domain.errors import Refused
 from loomtui.domain.text import count
@@ -18,9 +18,11 @@ from loomtui.store.db import Db
 from loomtui.store.store import Store
 
 T = TypeVar("T")
+Purpose = Literal["user", "new mail", "other"]
 
 _SPENT = "spending.today"
 _REFUSED = "spending.refused"
+_CALLS = "spending.calls"
 _CONSENT = "spending.consent"
 _USUAL_ANSWER = 2048  # tokens
 
@@ -97,6 +99,9 @@ class Spending:
     async def today(self) -> Usage:
         return await self._store.read(_spent)
 
+    async def calls_today(self) -> int:
+        return await self._store.read(_calls)
+
     async def ask(
         self,
         messages: Sequence[Message],
@@ -116,7 +121,7 @@ class Spending:
             raise Refused(f"No model can work in the background: {await self.why_not()}.")
         if local_only and model.remote:
             raise Refused(f"This is local-only, and {model.name} is remote.")
-        capped = CappedModel(model, self._settings, self._store, for_new_mail=for_new_mail)
+        capped = CappedModel(model, self._settings, self._store, "new mail" if for_new_mail else "other")
         answer, _ = await capped.structured(messages, schema, max_tokens=max_tokens, explained=explained)
         return cast(T, answer)
 
@@ -124,6 +129,10 @@ class Spending:
         """The background model under the cap, for a caller that itself keeps local-only material from a remote one."""
         model = await self.model()
         return CappedModel(model, self._settings, self._store) if model else None
+
+    def for_user(self, model: Model) -> "CappedModel":
+        """For work that the user has just asked for. It counts toward the cap, but is never refused."""
+        return CappedModel(model, self._settings, self._store, "user")
 
     async def _answer(self, model: Model) -> bool | None:
         answer: bool | None = (await self._store.read(meta.get, _CONSENT, {})).get(_recipient(model))
@@ -137,8 +146,8 @@ class CappedModel:
     of the cap. What it did cost is booked afterwards. A cancelled request keeps what was set aside.
     """
 
-    def __init__(self, model: Model, settings: Settings, store: Store, *, for_new_mail: bool = False) -> None:
-        self._for_new_mail = for_new_mail
+    def __init__(self, model: Model, settings: Settings, store: Store, purpose: Purpose = "other") -> None:
+        self._purpose = purpose
         self.name = model.name
         self.remote = model.remote
         self.info = model.info
@@ -199,16 +208,17 @@ class CappedModel:
 
     def _set_aside(self, db: Db, usage: Usage) -> CapReached | None:
         """The refusal is returned, since raising it would take back the note of it."""
-        refusal = self._refusal(_spent(db) + usage)
+        refusal = None if self._purpose == "user" else self._refusal(_spent(db) + usage)
         if refusal is None:
             _add(db, usage)
+            meta.put(db, _CALLS, [db.now.date().isoformat(), _calls(db) + 1])
         elif meta.get(db, _REFUSED) != _todays_cap(self._settings):
             meta.put(db, _REFUSED, _todays_cap(self._settings))
         return refusal
 
     def _refusal(self, total: Usage) -> CapReached | None:
         config = self._settings.config.curation
-        share = 1.0 if self._for_new_mail else 1 - config.new_mail_share
+        share = 1.0 if self._purpose == "new mail" else 1 - config.new_mail_share
         if total.cost > config.daily_dollars * share:
             cap, key = f"${config.daily_dollars:.2f}", "daily_dollars"
         elif total.tokens > config.daily_tokens * share:
@@ -232,6 +242,11 @@ def _recipient(model: Model) -> str:
 def _spent(db: Db) -> Usage:
     day, *spent = meta.get(db, _SPENT, [None])
     return Usage(*spent) if day == db.now.date().isoformat() else Usage()
+
+
+def _calls(db: Db) -> int:
+    day, calls = meta.get(db, _CALLS, [None, 0])
+    return calls if day == db.now.date().isoformat() else 0
 
 
 def _add(db: Db, usage: Usage) -> None:

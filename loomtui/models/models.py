@@ -63,6 +63,11 @@ class Models:
             raise NotFound(f"The config has no table [models.{name}]. {known}")
         return self.of(tables[name])
 
+    def direct(self) -> Model | None:
+        """`[model]`, unless that names an outside agent."""
+        model = self._settings.config.model
+        return self.of(model) if model and not _is_agent(model) else None
+
     def background(self) -> Model | None:
         """The model for curation and digests."""
         config = self._settings.config

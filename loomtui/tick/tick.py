@@ -55,6 +55,7 @@ class Tick:
     _run: Run
     _report: Report
     _result: Ticked = field(init=False)
+    _still_reading: bool = False  # so it is too soon to say which cards are on top, and worth a draft
 
     async def perform(self, *, sync: bool) -> Ticked:
         """Cards that need no model come first, so that they never wait for one."""
@@ -143,7 +144,8 @@ class Tick:
     async def _curation(self) -> None:
         curated = await self._memory.curation.run(self._report, _RECORDS_CURATED)
         self._result.claims += curated.claims
-        self._result.backlog |= bool(curated.read and curated.waiting and not curated.problems and not curated.paused)
+        self._still_reading = bool(curated.read and curated.waiting and not curated.problems and not curated.paused)
+        self._result.backlog |= self._still_reading
         if curated.problems:
             self._result.problems["curation"] = curated.problems[0]
         if curated.claims or curated.read:
@@ -155,7 +157,7 @@ class Tick:
 
             self._result.backlog |= await Thinker(
                 self._store, self._memory.spending, self._cards, self._run, model
-            ).think(self._report)
+            ).think(self._report, drafting=not self._still_reading)
         elif await self._store.read(drafts.to_restyle):
             await self._store.write(drafts.restyle)
 

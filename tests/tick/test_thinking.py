@@ -3,7 +3,9 @@ import pytest
 from loomtui.domain.actions import Level
 from loomtui.domain.claims import Basis
 from loomtui.store import sources
+from tests.support import talk
 from tests.support.loop import World, advance, mail, reply_card, say, schema_of, tick
+from tests.support.readings import reading, states
 
 STEP = {"text": "Write the questions", "why": "to learn the price", "work": "outline"}
 
@@ -88,3 +90,55 @@ async def test_a_remote_model_waits_for_consent_and_never_sees_local_only_mail(l
     assert len(drafts_asked(drafting)) == 1 and "diagnosis" not in str(drafting.requests)
     await loom.cards.undo(consent.id)
     assert await loom.memory.spending.model() is None
+
+
+async def test_only_the_top_cards_are_drafted_ahead_and_the_rest_when_opened(loom, drafting):
+    for number in range(5):
+        await mail(loom, "What is the price?", sender=f"buyer{number}@example.com", subject=f"Order {number}")
+    waiting = await tick(loom)
+    assert [card.drafter is not None for card in waiting] == [True, True, True, False, False]
+    for _ in range(2):
+        assert (await loom.drafts.on_opening(waiting[-1].id)).draft == "It is 40 euros."
+    await tick(loom)
+    assert len(drafts_asked(drafting)) == 4
+
+
+async def test_a_model_s_draft_is_redone_once_when_its_facts_change_and_the_user_s_never(loom, drafting):
+    await say(loom, "The price is 40 euros", kind="decision", about="price")
+    theirs = await reply_card(loom)
+    await loom.drafts.write(theirs.id, "be brief")
+    mine = await reply_card(loom, sender="bo@example.com", subject="Another")
+    await loom.cards.edit(mine.id, "Forty.")
+    before = len(drafts_asked(drafting))
+    advance(loom, hours=1)
+    await say(loom, "The price is 60 euros", kind="decision", about="price")
+    await loom.cards.look(theirs.id)
+    await tick(loom)
+    await tick(loom)
+    (again,) = drafts_asked(drafting)[before:]
+    assert "60 euros" in again and "instruction: be brief" in again
+    assert (await loom.cards.get(mine.id)).draft == "Forty."
+
+
+async def test_a_draft_that_is_asked_for_needs_no_consent_and_passes_a_spent_cap(loom, settings, drafting, cli):
+    settings.update({"model.remote": True, "curation.daily_tokens": 0})
+    await mail(loom, "What is the price?")
+    (card,) = [card for card in await tick(loom) if card.type == "reply"]
+    assert (await loom.drafts.on_opening(card.id)).drafter is None
+    await loom.cards.edit(card.id, "No way.")
+    drafted = (await cli("cards", "draft", card.id, "--how", "decline, kindly", "--json")).json
+    (prompt,) = drafts_asked(drafting)
+    assert (drafted["draft"], drafted["status"]) == ("It is 40 euros.", "waiting")
+    assert "decline, kindly" in prompt and "No way." in prompt
+
+
+async def test_a_revision_is_shown_what_else_the_evidence_s_records_say(loom, model):
+    guess = await say(loom, "Owners will pay", basis=Basis.HYPOTHESIS)
+    for name in ("Luis", "Mei", "Omar"):
+        id = await talk.say(loom, f"{name} will not pay. The bookkeeper of {name} liked it.", author=name)
+        against = states(f"{name} will not pay", weakens=[guess.id])
+        model.answer_json({"readings": [reading(id, against, states(f"The bookkeeper of {name} liked it"))]})
+        await loom.memory.curation.run()
+    model.answer_json({"failed": [], "holds": [], "reworded": "Bookkeepers will pay", "steps": []})
+    await tick(loom)
+    assert model.prompt().count("Also said there") == 3

@@ -22,6 +22,7 @@ def command() -> None:
     \b
     loomtui cards list
     loomtui cards show k3
+    loomtui cards draft k3 --how "decline, kindly"
     loomtui cards edit k3 --text "Yes, Friday works."
     loomtui cards approve k3
     loomtui cards later k4 --until "fri 9am"
@@ -59,6 +60,16 @@ async def show(loom: Loom, out: Output, id: str) -> None:
     """One card in full. A stale card can be approved after this."""
     card = await loom.cards.look(id)
     out.result(card, card_page(card, await loom.cards.evidence(card), loom.settings.clock.now()))
+
+
+@command.command()
+@click.argument("id")
+@click.option("--how", metavar="TEXT", help='A line of instruction, such as "decline, kindly".')
+@with_loom
+async def draft(loom: Loom, out: Output, id: str, how: str | None) -> None:
+    """Have the model write the reply. The card still waits for approval."""
+    card = await loom.drafts.write(id, how)
+    out.result(card, card.draft or "")
 
 
 @command.command()

@@ -46,9 +46,7 @@ async def command(
     lines = [f"{count(curated.claims, 'claim')} and {count(digested.written, 'digest')}."]
     if curated.read:
         lines.append(f"The model read {count(curated.read, 'record')}.")
-    for check in curated.checks:
-        said = f" “{check.text}”" if check.text else ""
-        lines.append(f"  {check.record}: {check.outcome} {check.act}{said}: {check.reason}.")
+    lines += [f"  {check}" for check in curated.checks]
     if curated.waiting:
         lines.append(f"Waiting for a model: {count(curated.waiting, 'record')} ({curated.paused or 'next run'}).")
     lines += [f"Set aside until --retry: {count(number, 'record')} ({why})." for why, number in failures.items()]

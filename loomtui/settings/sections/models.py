@@ -45,3 +45,4 @@ class CurationConfig(Section, frozen=True):
     daily_tokens: Annotated[int, Meta(ge=0)] = 500_000  # also bounds a model whose price is unknown
     new_mail_share: Annotated[float, Meta(ge=0, le=1)] = 0.3  # of the cap, which no other work may use
     days: Annotated[int, Meta(ge=0, le=36_500)] = 90  # older records are not sent to the model
+    drafts_ahead: Annotated[int, Meta(ge=0)] = 3  # how many of the top cards get a draft before they are opened

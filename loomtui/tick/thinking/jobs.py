@@ -7,9 +7,10 @@ from functools import partial
 from itertools import chain
 from typing import Any
 
+from loomtui.actions.catalog import kind_of
 from loomtui.cards import drafts, upkeep
 from loomtui.cards.watchers.claims import HYPOTHESES, turned_against
-from loomtui.domain.actions import Action
+from loomtui.domain.actions import Action, Effect
 from loomtui.domain.agenda import span_words
 from loomtui.domain.cards import Card, Proposal
 from loomtui.domain.claims import Claim, Kind, Statement
@@ -47,31 +48,50 @@ class Jobs:
         self._run = run
         self._model = run.caller.name
 
-    def next(self, db: Db) -> Job | None:
+    def next(self, db: Db, *, drafting: bool = True) -> Job | None:
         frontier = tree.read(db)
-        for job in chain(self._plans(db, frontier), self._drafts(db), self._tasks(db, frontier)):
+        for job in chain(self._drafts(db) if drafting else (), self._plans(db, frontier), self._tasks(db, frontier)):
             if not self._run.memory.hides(job) and not cards.cause_known(db, job.key):
                 return job
         return None
 
     def _drafts(self, db: Db) -> Iterator[Job]:
-        examples = drafts.examples(db, self._run.memory.hidden_ids)
-        for card in upkeep.waiting(db):
-            if not drafts.may_rewrite(card):
+        """For the first few cards, for those that `auto` may send, and wherever a model's draft is out of date."""
+        rewritable = filter(drafts.may_rewrite, upkeep.waiting(db))
+        for place, card in enumerate(rewritable):
+            near = place < self._run.settings.config.curation.drafts_ahead
+            if not drafts.is_due(db, card):
                 continue
-            mails = records.many(db, filter(IdKind.RECORD.owns, card.proposal.evidence[:3])).values()
-            said = "\n".join(f"[{r.id}] {fenced(f'{r.author} | {r.title} | {r.text}', 1500)}" for r in mails)
-            yield Job(
-                f"draft {card.id} {card.proposal.cause}",
-                f"Drafting for {card.id}",
-                "reply",
-                f"{card.title} {card.why}",
-                f"The card: {fenced(card.why)}\n{said}\n\n{self._free_times(db)}\n\n"
-                f"How the user rewrote earlier drafts:\n{examples}",
-                shapes.Draft,
-                partial(self._keep_draft, card),
-                bool(privacy.local_only(db, card.proposal.evidence)),
-            )
+            if near or drafts.is_by_model(card) or self._auto_may_send(db, card.action):
+                yield self.draft(db, card)
+
+    def _auto_may_send(self, db: Db, action: Action | None) -> bool:
+        outbound = action is not None and kind_of(action).effect is Effect.OUTBOUND
+        return bool(action and outbound and self._run.desk.is_automatic(db, action))
+
+    def draft(self, db: Db, card: Card, how: str | None = None) -> Job:
+        """`how` is given, if only as "", where the user asks for the draft."""
+        local_only = bool(privacy.local_only(db, [card.id]))
+        view = self._run.memory.for_reader(remote=not local_only)
+        mails = drafts.mails_behind(db, card)[:3]
+        instruction = drafts.instruction(db, card) if how is None else how
+        lines = [f"The user's instruction: {instruction}"] if instruction else []
+        lines.append(f"The card: {fenced(card.why)}")
+        lines += [f"[{mail.id}] {fenced(f'{mail.author} | {mail.title} | {mail.text}', 3000)}" for mail in mails]
+        if how and (card.drafter or not drafts.may_rewrite(card)):
+            lines.append(f"The draft so far: {fenced(card.draft or '', 3000)}")
+        lines.append(f"\n{self._free_times(db)}")
+        lines.append(f"\nHow the user rewrote earlier drafts:\n{drafts.examples(db, view.hidden_ids)}")
+        return Job(
+            drafts.occasion(card),
+            f"Drafting for {card.id}",
+            "reply",
+            f"{card.title} {card.why} {instruction}",
+            "\n".join(lines),
+            shapes.Draft,
+            partial(self._keep_draft, card, how),
+            local_only,
+        )
 
     def _free_times(self, db: Db) -> str:
         gaps = agenda.to_offer(db, self._run.settings.config.me.hours)
@@ -79,18 +99,25 @@ class Jobs:
             return "The user's free times are not known."
         return "The user's free times: " + ("; ".join(span_words(gap.start, gap.end, db.now) for gap in gaps) or "none")
 
-    def _keep_draft(self, card: Card, db: Db, draft: shapes.Draft, context: WorkingContext) -> None:
-        drafts.add(db, card, draft.text, self._model, _cited(draft.evidence, context))
+    def _keep_draft(self, card: Card, how: str | None, db: Db, draft: shapes.Draft, context: WorkingContext) -> None:
+        if how is None:
+            drafts.add(db, card, draft.text, self._model, _cited(draft.evidence, context))
+        else:
+            drafts.add_as_asked(db, card, how, draft.text, self._model, _cited(draft.evidence, context))
 
     def _plans(self, db: Db, frontier: Tree) -> Iterator[Job]:
         for hypothesis in frontier.hypotheses:
             earlier = [claim for claim in claims.on_topic(db, hypothesis.topic) if claim.superseded_by == hypothesis.id]
             signals = [pair for claim in (hypothesis, *earlier) for pair in watching.evidence_on(db, claim.id)]
             ids = [hypothesis.id, *(claim.id for _, claim in signals)]
-            signals = [pair for pair in signals if not pair[1].local_only or hypothesis.local_only][-20:]
+            local = any(claim.local_only for claim in (hypothesis, *earlier))
+            view = self._run.memory.for_reader(remote=not local)
+            signals = [pair for pair in signals if not view.hides(pair[1])][-20:]
             lines = [f"The hypothesis: {claim_item(hypothesis, '').text}"]
             lines += [f"Before the user revised it: {claim_item(claim, '').text}" for claim in earlier]
             lines += [f"{relation}: {claim_item(claim, '').text}" for relation, claim in signals]
+            beside = view.shown(_said_beside(db, [claim for _, claim in signals], ids))[-20:]
+            lines += [f"Also said there: {claim_item(claim, '').text}" for claim in beside]
             shape: type[shapes.Plan | shapes.Revision]
             if turned_against(hypothesis) or earlier:
                 key, name, shape = f"revise {ids if turned_against(hypothesis) else ids[0]}", "revise", shapes.Revision
@@ -98,7 +125,6 @@ class Jobs:
                 key, name, shape = f"plan for {hypothesis.id}", "plan", shapes.Plan
             else:
                 continue
-            local = any(claim.local_only for claim in (hypothesis, *earlier))
             keep = partial(self._keep_plan, hypothesis, ids)
             yield Job(key, f"Planning for {hypothesis.id}", name, hypothesis.text, "\n".join(lines), shape, keep, local)
 
@@ -196,6 +222,12 @@ class Jobs:
             tree.mark(db, task.id, TaskState.WAITING, ruling_on=made[0])
         else:
             tree.mark(db, task.id, TaskState.BLOCKED, reason="memory holds no address of anyone to write to")
+
+
+def _said_beside(db: Db, evidence: list[Claim], shown: list[str]) -> list[Claim]:
+    """The other claims from the evidence's records. Whoever says no often says who would say yes."""
+    quoting = claims.quoting(db, [quote.record for claim in evidence for quote in claim.sources])
+    return [claim for claim in quoting if claim.current and claim.id not in shown]
 
 
 def known_addresses(db: Db, context: WorkingContext) -> dict[str, str]:

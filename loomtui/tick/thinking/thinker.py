@@ -4,6 +4,7 @@ from contextlib import suppress
 from typing import Any
 
 from loomtui.cards.cards import Cards
+from loomtui.domain.cards import Card
 from loomtui.domain.context import WorkingContext, fenced
 from loomtui.domain.errors import NotFound, Refused
 from loomtui.domain.progress import Progress, Report
@@ -12,6 +13,7 @@ from loomtui.models.errors import MalformedOutput, Rejected
 from loomtui.models.model import Model
 from loomtui.models.prompts import prompt
 from loomtui.models.tokens import count_tokens, cut_to_tokens
+from loomtui.models.values import Message
 from loomtui.run.run import Run
 from loomtui.store import cards
 from loomtui.store.db import Db
@@ -33,11 +35,11 @@ class Thinker:
         self._model = model
         self._jobs = Jobs(self._run)
 
-    async def think(self, report: Report) -> bool:
+    async def think(self, report: Report, *, drafting: bool = True) -> bool:
         """Returns whether more is left. If the model cannot be reached, this raises and the work stays queued."""
         store = self._store
         for _ in range(_JOBS_A_TICK):
-            if (job := await store.read(self._jobs.next)) is None:
+            if (job := await store.read(self._jobs.next, drafting=drafting)) is None:
                 return False
             report(Progress(job.label))
             try:
@@ -50,7 +52,27 @@ class Thinker:
             await self._cards.refresh()
         return True
 
+    async def draft(self, card: Card) -> None:
+        await self._do(await self._store.read(self._jobs.draft, card))
+
+    async def draft_as_asked(self, card: Card, how: str) -> None:
+        job = await self._store.read(self._jobs.draft, card, how)
+        messages, answer_tokens, context = await self._request(job)
+        answer, _ = await self._spending.for_user(self._model).structured(messages, job.shape, max_tokens=answer_tokens)
+        await self._store.write(job.keep, answer, context)
+
     async def _do(self, job: Job) -> None:
+        messages, answer_tokens, context = await self._request(job)
+        answer = await self._spending.ask(
+            messages, job.shape, max_tokens=answer_tokens, local_only=job.local_only, for_new_mail=job.prompt == "reply"
+        )
+        with suppress(NotFound, Refused):  # Its subject was revoked or forgotten meanwhile.
+            await self._store.write(_keep, job, answer, context)
+            return
+        await self._store.write(cards.add_cause, job.key)
+
+    async def _request(self, job: Job) -> tuple[list[Message], int, WorkingContext]:
+        """The messages, the room for the answer, and the context that the messages hold."""
         info = await self._model.info()
         rules = prompt(__package__ or "", job.prompt, name=self._run.settings.config.me.name or "the user")
         answer_tokens = min(_ANSWER_TOKENS, info.max_output, info.window // 4)
@@ -63,11 +85,7 @@ class Thinker:
             known = await self._store.read(known_addresses, context)
             material += "\nKnown addresses: " + fenced(", ".join(f"{to} {id}".strip() for to, id in known.items()))
         messages = [{"role": "system", "content": rules}, {"role": "user", "content": f"{context.text}\n\n{material}"}]
-        answer = await self._spending.ask(messages, job.shape, max_tokens=answer_tokens, local_only=job.local_only)
-        with suppress(NotFound, Refused):  # Its subject was revoked or forgotten meanwhile.
-            await self._store.write(_keep, job, answer, context)
-            return
-        await self._store.write(cards.add_cause, job.key)
+        return messages, answer_tokens, context
 
 
 def _keep(db: Db, job: Job, answer: Any, context: WorkingContext) -> None:

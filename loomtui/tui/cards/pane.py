@@ -14,8 +14,8 @@ from loomtui.domain.ids import IdKind
 from loomtui.domain.text import count, inert, one_line
 from loomtui.domain.times import moment
 from loomtui.loom import Loom
-from loomtui.tui.cards.board import Board
 from loomtui.tui.cards.dialogs import Later, Reason, snooze_time, which_choice
+from loomtui.tui.cards.drafting import DraftingBoard
 from loomtui.tui.cards.drawing import STANDINGS, evidence_blocks
 from loomtui.tui.cards.editor import DraftEditor
 from loomtui.tui.widgets.dialogs import Choose, Confirm, Dialog
@@ -27,12 +27,13 @@ _KEEP_SECONDS = 0.2
 _ON_OPEN_CARDS = {"approve", "later", "skip", "reason", "mark"}
 
 
-class CardsPane(Board):
+class CardsPane(DraftingBoard):
     BINDINGS = [
         Binding("a", "approve", "Approve", id="cards.approve"),
         Binding("c", "choose", "Choose", tooltip="The next of this card's choices", id="cards.choose"),
         Binding("e", "edit", "Edit", tooltip="Edit the draft", id="cards.edit"),
         Binding("e", "no_draft", show=False, id="cards.edit"),
+        Binding("d", "draft", "Draft", tooltip="Have the model write it, as you say", id="cards.draft"),
         Binding("l", "later", "Later", id="cards.later"),
         Binding("s", "skip", "Skip", id="cards.skip"),
         Binding("u", "undo", "Undo", tooltip="Undo the last ruling; in the history, this card's", id="cards.undo"),
@@ -70,6 +71,8 @@ class CardsPane(Board):
             return False
         if action in _ON_OPEN_CARDS:
             return bool(card and card.open)
+        if action == "draft":
+            return self.can_draft
         if action == "choose":
             return bool(card and card.open and card.choices)
         if action in ("edit", "no_draft"):

@@ -29,6 +29,10 @@ class Check:
     reason: str
     text: str  # the model's wording or first quote; shown, but never stored
 
+    def __str__(self) -> str:
+        said = f" “{self.text}”" if self.text else ""
+        return f"{self.record}: {self.outcome} {self.act}{said}: {self.reason}."
+
 
 @dataclass(slots=True)
 class Kept:
