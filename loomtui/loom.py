@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from loomtui.chat.chat import Chat
     from loomtui.chat.hooks import TickHooks
     from loomtui.chat.scope import Stage
+    from loomtui.chat.speakers import Speakers
     from loomtui.connectors.hub import Connectors
     from loomtui.delegation.actor import AgentActor
     from loomtui.delegation.delegations import Delegations
@@ -213,11 +214,14 @@ class Loom:
     @cached_property
     def chat(self) -> "Chat":
         from loomtui.chat.chat import Chat
+
+        return Chat(self.settings, self._stage, self.runs)
+
+    @cached_property
+    def speakers(self) -> "Speakers":
         from loomtui.chat.speakers import Speakers
 
-        return Chat(
-            self.settings, self._stage, self.runs, Speakers(self.settings, self.secrets, self.models, self.runs)
-        )
+        return Speakers(self.settings, self.store, self.secrets, self.models, self.memory.spending, self.runs)
 
     @cached_property
     def delegations(self) -> "Delegations":
@@ -277,7 +281,7 @@ class Loom:
     def _stage(self) -> "Stage":
         from loomtui.chat.scope import Stage
 
-        return Stage(self.store, self.strategies, self.operations)
+        return Stage(self.store, self.strategies, self.operations, self.speakers)
 
     @cached_property
     def _agents(self) -> "AgentActor":
@@ -293,7 +297,7 @@ class Loom:
     def _hooks(self) -> "TickHooks":
         from loomtui.chat.hooks import TickHooks
 
-        return TickHooks(self._stage, self.memory.spending)
+        return TickHooks(self._stage)
 
     async def _close(self, name: str) -> None:
         if name in vars(self):

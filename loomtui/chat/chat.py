@@ -12,7 +12,7 @@ from loomtui.chat import hooks
 from loomtui.chat.export import as_markdown
 from loomtui.chat.rehearsal import Comparison, Rehearsal
 from loomtui.chat.scope import Scope, Stage, caller_with
-from loomtui.chat.speakers import Speaker, Speakers
+from loomtui.chat.speakers import NO_MODEL, Speaker
 from loomtui.chat.trace import Trace
 from loomtui.chat.turn import TurnRun, Watcher
 from loomtui.domain.conversations import Attachment, ChatMessage, Conversation, Details, Ending
@@ -21,6 +21,8 @@ from loomtui.domain.text import one_line, storable
 from loomtui.ingest.attachments import read_attachment
 from loomtui.memory import written
 from loomtui.run.run import Runs
+from loomtui.sandbox.worker.wire import Method
+from loomtui.settings.sections.loop import JobConfig
 from loomtui.settings.settings import Settings
 from loomtui.store import conversations, messages, meta
 from loomtui.store.db import Db, from_json, to_json
@@ -35,10 +37,10 @@ def _unwatched(update: object) -> None:
 
 
 class Chat:
-    def __init__(self, settings: Settings, stage: Stage, runs: Runs, speakers: Speakers) -> None:
-        self._settings, self._stage, self._runs, self._speakers = settings, stage, runs, speakers
+    def __init__(self, settings: Settings, stage: Stage, runs: Runs) -> None:
+        self._settings, self._stage, self._runs, self._speakers = settings, stage, runs, stage.speakers
         self._store = stage.store
-        self._rehearsal = Rehearsal(stage, runs, speakers)
+        self._rehearsal = Rehearsal(stage, runs)
         self._turns: set[asyncio.Task[ChatMessage]] = set()
 
     async def new(self, *, strategy: str | None = None, model: str | None = None) -> Conversation:
@@ -91,6 +93,13 @@ class Chat:
     def strategy_of(self, conversation: Conversation) -> str:
         return conversation.strategy or self._settings.config.chat.strategy
 
+    async def commands(self, id: str) -> dict[str, Method]:
+        """The slash commands of this conversation's strategy. `send` carries one out."""
+        with suppress(NotFound):
+            if live := (await self._stage.strategies.get(self.strategy_of(await self.get(id)))).live:
+                return live.description.commands
+        return {}
+
     async def set_options(self, id: str, typed: dict[str, Any]) -> Conversation:
         version = (await self._stage.strategies.get(self.strategy_of(await self.get(id)))).usable()
         return await self._store.write(conversations.set_options, id, version.name, dict(version.parse(typed)))
@@ -113,10 +122,12 @@ class Chat:
         instead_of: str | None = None,
         watch: Watcher = _unwatched,
         attended: bool = False,
+        strict: bool = False,
     ) -> ChatMessage:
         """One turn; gives the reply, which may have failed. Cancelling keeps what was written so far.
 
         `instead_of` branches at one of the user's messages. With `attended`, a tool waits for its card's ruling.
+        With `strict`, the reply fails if its strategy does, and no other strategy stands in.
         """
         if not text.strip():
             raise BadInput("There is nothing to send: the message is empty.")
@@ -132,7 +143,19 @@ class Chat:
             messages.attach(db, question, files)
             return question
 
-        return await self._start(id, ask, watch, attended)
+        return await self._start(id, ask, watch, attended, strict)
+
+    async def job(self, name: str, job: JobConfig, options: dict[str, str]) -> str:
+        """A job's turn, in a conversation of its own. Gives the reply, with any warnings. Raises if it fails."""
+        listing = await self._stage.strategies.get(job.strategy or self._settings.config.chat.strategy)
+        values = listing.usable().parse(job.options | options)
+        conversation = await self.new(strategy=job.strategy, model=job.model)
+        await self.rename(conversation.id, f"Job: {name}")
+        await self.set_options(conversation.id, dict(values))
+        reply = await self.send(conversation.id, job.prompt, strict=True)
+        if reply.details.error:
+            raise LoomError(reply.details.error)
+        return "\n\n".join([reply.text, *(f"Warning: {warning}" for warning in reply.details.warnings)]).strip()
 
     async def regenerate(self, reply: str, *, watch: Watcher = _unwatched, attended: bool = False) -> ChatMessage:
         """Answer the same message again. The earlier reply stays, on a branch of its own."""
@@ -158,11 +181,20 @@ class Chat:
         return await self._rehearsal.preview(await self.get(id) if id else None, given, strategy=strategy)
 
     async def compare(
-        self, a: str, b: str, *, conversation: str | None = None, turns: int = 3, questions: Sequence[str] = ()
+        self,
+        a: str,
+        b: str,
+        *,
+        conversation: str | None = None,
+        turns: int = 3,
+        questions: Sequence[str] = (),
+        answers: bool = False,
     ) -> builtins.list[Comparison]:
-        """Each of `a` and `b` is `NAME` or `NAME@VERSION`."""
+        """Each of `a` and `b` is `NAME` or `NAME@VERSION`. With `answers`, the models are really called."""
         asked = [storable(question) for question in questions]
-        return await self._rehearsal.compare(a, b, conversation=conversation, turns=turns, questions=asked)
+        return await self._rehearsal.compare(
+            a, b, conversation=conversation, turns=turns, questions=asked, answers=answers
+        )
 
     async def export(self, id: str) -> str:
         return as_markdown(await self.get(id), await self.messages(id))
@@ -179,8 +211,10 @@ class Chat:
             speaker = self._speakers.named(conversation.model)
             await hooks.clean_up(self._stage, self._runs, speaker, conversation, self.strategy_of(conversation))
 
-    async def _start(self, id: str, ask: Callable[[Db], str], watch: Watcher, attended: bool) -> ChatMessage:
-        turn = asyncio.create_task(self._turn(id, ask, watch, attended))
+    async def _start(
+        self, id: str, ask: Callable[[Db], str], watch: Watcher, attended: bool, strict: bool = False
+    ) -> ChatMessage:
+        turn = asyncio.create_task(self._turn(id, ask, watch, attended, strict))
         self._turns.add(turn)
         turn.add_done_callback(self._turns.discard)
         try:
@@ -191,7 +225,9 @@ class Chat:
             await asyncio.wait([turn])
             raise
 
-    async def _turn(self, id: str, ask: Callable[[Db], str], watch: Watcher, attended: bool) -> ChatMessage:
+    async def _turn(
+        self, id: str, ask: Callable[[Db], str], watch: Watcher, attended: bool, strict: bool
+    ) -> ChatMessage:
         await self._recover()
         conversation = await self.get(id)
         speaker = self._speakers.named(conversation.model)
@@ -202,7 +238,8 @@ class Chat:
             except asyncio.CancelledError:
                 await self._store.write(self._abandon, (await beginning)[1].id)
                 raise
-            scope = Scope(self._stage, run, speaker, id, question.depth)
+            scope = Scope(self._stage, run, speaker, id, question.depth, strict=strict)
+            scope.recall_only = conversation.model == NO_MODEL
             return await TurnRun(scope, conversation, question, reply, watch).run(Input(question.text, tuple(files)))
 
     async def _recover(self) -> None:

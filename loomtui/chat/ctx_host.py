@@ -1,69 +1,49 @@
-"""The host's side of `ctx`. Each `@served` method is one call; its annotations are the check on its arguments."""
+"""The host's side of `ctx`. Each `@served` method is one call. `ctx_models.py` has those that reach a model."""
 
 import asyncio
 import time
-from collections.abc import Callable
-from functools import cache
-from typing import Annotated, Any, TypeVar, get_type_hints
+from typing import Annotated, Any
 
-import msgspec
 from msgspec import Meta
 
 from loomtui.chat import history
-from loomtui.chat.dialogue import Dialogue, Vet
-from loomtui.chat.fit import fit
+from loomtui.chat.ctx_models import CtxModels
+from loomtui.chat.dialogue import Vet
 from loomtui.chat.scope import Scope
+from loomtui.chat.served import Count, Size, serve, served
 from loomtui.chat.toolbox import Toolbox
-from loomtui.chat.trace import Call, Recalled, as_json
-from loomtui.chat.wording import item_tokens, user_message
+from loomtui.chat.trace import Recalled
+from loomtui.chat.wording import item_tokens
 from loomtui.domain.claims import Claim
 from loomtui.domain.context import WorkingContext
 from loomtui.domain.conversations import ToolUse
 from loomtui.domain.errors import BadInput, Refused
+from loomtui.domain.plain import plain
 from loomtui.domain.records import Hit, Layer, Record
-from loomtui.domain.text import folded, inert, one_line
+from loomtui.domain.text import folded, one_line, storable
 from loomtui.models.tokens import count_tokens
 from loomtui.operations import memory
-from loomtui.strategy.slots import Item, Slot
-from loomtui.strategy.values import Findings, Message, ToolCall, ToolInfo
+from loomtui.strategy.rows import TYPED
+from loomtui.strategy.slots import Item
+from loomtui.strategy.values import Message, ToolCall, ToolInfo
 
-F = TypeVar("F", bound=Callable[..., Any])
-Count = Annotated[int, Meta(ge=0, le=200)]
-Size = Annotated[int, Meta(ge=0, le=10**9)]
-
-NOT_CALLED = "[No model is called in a preview.]"
 _MOST_WRITES = 50
 _MOST_RECALLED = 300
+_MOST_WARNINGS = 20
 _PAGE = 50
-_SERVED: dict[str, Callable[..., Any]] = {}
-
-
-def served(method: F) -> F:
-    _SERVED[method.__name__] = method
-    return method
-
-
-@cache
-def _arguments_of(name: str) -> type[msgspec.Struct]:
-    hints = get_type_hints(_SERVED[name], include_extras=True)
-    return msgspec.defstruct(name, [field for field in hints.items() if field[0] != "return"])
 
 
 class CtxHost:
     def __init__(self, scope: Scope, toolbox: Toolbox, vet: Vet, question: str = "") -> None:
-        self._scope, self._toolbox, self._vet = scope, toolbox, vet
+        self._scope, self._toolbox = scope, toolbox
         self._question = folded(question[:2000])
-        self._model_calls = self._writes = 0
+        self._writes = 0
+        self.models = CtxModels(scope, toolbox, vet, question)
         self.hits: list[Hit] | None = None  # all that `search` gave, once it has been called
+        self.written_reply: str | None = None  # the strategy's own, in place of a model's
 
     async def answer(self, name: str, arguments: dict[str, Any]) -> Any:
-        if name not in _SERVED:
-            raise BadInput(f"The host has no service {one_line(name, 40)!r}.")
-        try:
-            checked = msgspec.convert(arguments, _arguments_of(name))
-        except msgspec.ValidationError as error:
-            raise BadInput(f"{name}: {error}") from None
-        return await _SERVED[name](self, **msgspec.structs.asdict(checked))
+        return await serve(name, arguments, self, self.models)
 
     def log(self, text: str) -> None:
         self._scope.trace.log(text)
@@ -151,54 +131,27 @@ class CtxHost:
         return await self._toolbox.use(ToolCall(name, arguments))
 
     @served
-    async def ask(self, prompt: str, system: str, max_tokens: Annotated[int, Meta(ge=1)] | None) -> str:
-        if self._may_call():
-            return (await self._dialogue(prompt, system, []).finish(0, max_tokens)).text
-        return NOT_CALLED
+    async def operation(self, name: str, arguments: dict[str, Any]) -> tuple[str, Any]:
+        """The result of any operation that reads, and the name of its items' type if the SDK has that type."""
+        began = time.monotonic()
+        result = await self._toolbox.read(name, arguments)
+        self._scope.trace.recall_seconds += time.monotonic() - began
+        items = result if isinstance(result, list) else [result]
+        named = [item for item in items if isinstance(getattr(item, "id", None), str)]
+        self._recalled([Recalled(one.id, one_line(getattr(one, "text", "")), why=f"from {name}") for one in named])
+        if items and type(items[0]) in TYPED.values():
+            return type(items[0]).__name__, result
+        return "", plain(result, self._scope.run.settings.clock.zone)
 
     @served
-    async def tool_loop(self, prompt: str, system: str, tools: list[str], rounds: Count) -> Findings:
-        if not self._may_call():
-            return Findings(NOT_CALLED)
-        rounds = min(rounds, self._scope.run.settings.config.sandbox.model_calls - self._model_calls)
-        self._model_calls += rounds  # Taken in advance, since a hook inside the loop may call the model too.
-        dialogue = self._dialogue(prompt, system, tools)
-        try:
-            reply = await dialogue.finish(rounds)
-        finally:
-            self._model_calls -= rounds - len(dialogue.rounds)
-        return Findings(reply.text, tuple(use for one in dialogue.rounds for use in one.uses))
+    async def reply(self, text: Annotated[str, Meta(min_length=1)]) -> None:
+        self.written_reply = storable(text)
 
     @served
-    async def structured(self, prompt: str, system: str, schema: dict[str, Any]) -> Any:
-        scope, written = self._scope, as_json(schema)
-        # The host would run the expression, and one that backtracks could stall it.
-        if '"pattern": "' in written or '"patternProperties"' in written:
-            raise BadInput("A schema may hold no regular expression. Check the answer in the strategy.")
-        if not self._may_call():
-            raise Refused("No model is called in a preview. Check ctx.preview first.")
-        assert scope.speaker is not None
-        room, began = scope.room - 2 * count_tokens(written), time.monotonic()
-        asked = await asyncio.to_thread(fit, _rules(system), user_message(prompt), room)
-        value, usage = await scope.speaker.structured(asked.messages, schema, max_tokens=scope.reply_room)
-        answer = inert(as_json(value), 4000)
-        scope.trace.calls.append(
-            Call("model", "structured", inert(prompt, 20_000), answer, time.monotonic() - began, usage)
-        )
-        return value
-
-    def _dialogue(self, prompt: str, system: str, tools: list[str]) -> Dialogue:
-        return Dialogue(self._scope, self._toolbox, self._vet, _rules(system), user_message(prompt), tools, "sub-call")
-
-    def _may_call(self) -> bool:
-        """Raises if the strategy may not. False in a dry run, where it goes on without an answer."""
-        if self._scope.speaker is None:
-            raise Refused("There is no model to call. Check ctx.model.available first.")
-        most = self._scope.run.settings.config.sandbox.model_calls
-        if self._model_calls >= most:
-            raise Refused(f"A strategy may call the model {most} times in a run ([sandbox] model_calls).")
-        self._model_calls += 1
-        return not self._scope.run.dry
+    async def warn(self, text: str) -> None:
+        trace = self._scope.trace
+        if len(trace.warnings) < _MOST_WARNINGS:
+            trace.warn(f"{trace.strategy}: {one_line(text, 400)}")
 
     async def _write(self, arguments: dict[str, Any], tool: str) -> str | None:
         self._writes += 1
@@ -210,10 +163,6 @@ class CtxHost:
         return reference
 
     def _recalled(self, found: list[Recalled]) -> None:
-        self._scope.run.memory.note(one.id for one in found)
+        self._scope.run.memory.note(one.id for one in found if one.id)
         recalled = self._scope.trace.recalled
         recalled += found[: max(0, _MOST_RECALLED - len(recalled))]
-
-
-def _rules(system: str) -> list[Slot]:
-    return [Slot("system", (Item(system),))] if system else []

@@ -18,8 +18,8 @@ from loomtui.domain.text import inert, storable
 from loomtui.models import values
 from loomtui.models.errors import Rejected, WindowExceeded
 from loomtui.models.values import Delta, Reply, Usage
-from loomtui.strategy.slots import Slot
-from loomtui.strategy.values import Refuse, ToolCall
+from loomtui.strategy.slots import INPUT_POSITION, Item, Slot
+from loomtui.strategy.values import Message, Refuse, ToolCall
 
 _CALLS_PER_ROUND = 8
 _SECOND_TRY = 0.6  # of the prompt that the model refused as too long
@@ -63,6 +63,12 @@ class Dialogue:
                 uses.append(await self._use(call, offered))
                 self.on_use(uses[-1])
             self.rounds.append(Round(reply.text, tuple(uses), tuple(call.id for call in calls)))
+
+    def send_back(self, reply: str, reason: str) -> None:
+        """Adds a reply and what was wrong with it to the prompt, so that `finish` gives a better one."""
+        again = f"That answer was not accepted: {reason}\nWrite the whole answer again."
+        items = (Item(message=Message("assistant", reply)), Item(message=Message("user", again)))
+        self.slots = [*self.slots, Slot("sent back", items, position=INPUT_POSITION + 1, priority=99, trim="start")]
 
     async def _request(self, tools: bool, max_tokens: int | None) -> tuple[Prompt, Reply]:
         while True:

@@ -1,11 +1,12 @@
 """Runs a strategy's hooks for one run, and takes over with the default strategy when it fails."""
 
+import re
 from collections.abc import Callable
 from contextlib import AsyncExitStack, suppress
 from dataclasses import replace
 from typing import Any
 
-from loomtui.chat import history
+from loomtui.chat import history, images
 from loomtui.chat.app_guide import guide
 from loomtui.chat.ctx_host import CtxHost
 from loomtui.chat.dialogue import Dialogue
@@ -14,15 +15,17 @@ from loomtui.chat.scope import Scope
 from loomtui.chat.toolbox import Toolbox
 from loomtui.chat.wording import tokens_of, user_message
 from loomtui.domain.errors import LoomError, NotFound
+from loomtui.domain.text import storable
 from loomtui.sandbox.errors import StrategyError
 from loomtui.sandbox.session import Session
 from loomtui.sandbox.versions import Version
 from loomtui.store import conversations
 from loomtui.strategy import Strategy
 from loomtui.strategy.slots import INPUT_POSITION, Item, Slot
-from loomtui.strategy.values import Budget, Capabilities, Input, Refuse, Scene, ToolCall, Turn
+from loomtui.strategy.values import Input, Message, Refuse, Retry, Scene, ToolCall, Turn
 
 _REPLAYED = 1000  # messages
+_COMMAND = re.compile(r"/(\w+)(?:\s+(.*))?", re.DOTALL)
 
 
 class StrategyRunner:
@@ -41,6 +44,8 @@ class StrategyRunner:
         trace = self._scope.trace
         try:
             listing = await self._strategies.get(name)
+            if listing.error and not fall_back:
+                raise listing.error
             if listing.error and listing.live:
                 trace.warn(f"{listing.error}. The last good version, {listing.live.id}, is in use.")
             return await self._build(listing.usable())
@@ -49,35 +54,71 @@ class StrategyRunner:
             if not fall_back or (isinstance(error, StrategyError) and error.file == fallback.file):
                 raise
             await self.failed(str(error))
-            trace.warn(f"{str(error).rstrip('.')}. This turn used the bundled {fallback.name} strategy instead.")
+            self.services.written_reply = self.services.models.writer = None
+            trace.mistake(f"{str(error).rstrip('.')}. This turn used the bundled {fallback.name} strategy instead.")
             return await self._build(fallback)
+
+    async def admit(self, version: Version) -> None:
+        """Keeps local-only material from a strategy that names a remote model, before it has read anything."""
+        scope = self._scope
+        if scope.run.caller.remote or scope.recall_only:
+            return
+        source, values = version.all_source, version.values(self._options.get(version.name, {})).values()
+        if not re.search(r"\.(named|prefer|reply_with)\b", source):
+            return
+        for name in scope.run.settings.config.models:
+            mentioned = name in values or f'"{name}"' in source or f"'{name}'" in source
+            if mentioned and scope.stage.speakers.is_remote(name):
+                scope.run = scope.run.handed_to(scope.run.caller.name, remote=True)
+                if scope.conversation:
+                    await scope.run.memory.enter_conversation(scope.conversation)
+                return
 
     async def open(self, version: Version, state: dict[str, Any]) -> Session:
         scope, config = self._scope, self._scope.run.settings.config
-        saved, speaker = self._options.get(version.name, {}), scope.speaker
+        saved = self._options.get(version.name, {})
         trace = scope.trace
         trace.strategy, trace.version, trace.file = version.name, version.id, version.file
-        scope.run, self.toolbox.source = scope.run.handed_to(f"strategy {version.name}"), version.source
+        scope.run = scope.run.handed_to(f"strategy {version.name}")
+        for mistake in version.mistakes:
+            trace.mistake(str(mistake))
         trace.options = dict(version.values(saved))
-        left = min(scope.room - tokens_of([user_message(self._input.text)]), config.chat.prompt_tokens)
         scene = Scene(
             now=scope.run.settings.clock.now(),
-            budget=Budget(scope.info.window, scope.reply_room, max(0, left)),
-            model=Capabilities(
-                speaker.name if speaker else None, scope.run.caller.remote, scope.info.tools, scope.info.vision
-            ),
+            budget=scope.budget(self._input.text),
+            model=scope.capabilities,
+            model_names=() if scope.recall_only else tuple(config.models),
+            remote=scope.run.caller.remote,
             input=Input(self._input.text, tuple(replace(file, data="") for file in self._input.attachments)),
             user=config.me.name,
             conversation=scope.conversation,
             history_length=scope.depth,
-            preview=scope.run.dry,
+            preview=scope.preview,
             guide=guide(config),
             options=saved,
             state=state,
         )
         self.session = await self._stack.enter_async_context(self._strategies.session(version, scene, self.services))
         self.sound = True
+        self.toolbox.equip(self.session)
         return self.session
+
+    @property
+    def reviews(self) -> bool:
+        """Whether the reply must be held back until the strategy has seen it."""
+        return self._has(Strategy.on_reply)
+
+    async def review(self, reply: Message) -> str | Retry | None:
+        assert self.session is not None
+        try:
+            outcome = await self.session.call(Strategy.on_reply, reply)
+        except StrategyError as error:
+            if self._scope.strict:
+                raise
+            self._scope.trace.mistake(f"{error}. The reply is shown unchecked.")
+            await self.failed(str(error))
+            return None
+        return storable(outcome) if isinstance(outcome, str) else outcome
 
     async def after_turn(self, turn: Turn) -> None:
         if self._has(Strategy.after_turn):
@@ -85,7 +126,9 @@ class StrategyRunner:
             try:
                 await self.session.call(Strategy.after_turn, turn)
             except StrategyError as error:
-                self._scope.trace.warn(f"{error}. The reply is unaffected.")
+                if self._scope.strict:
+                    raise
+                self._scope.trace.mistake(f"{error}. The reply is unaffected.")
                 await self.failed(str(error))
 
     async def failed(self, error: str) -> None:
@@ -101,9 +144,9 @@ class StrategyRunner:
 
     async def _build(self, version: Version) -> Dialogue:
         scope, store, last = self._scope, self._scope.stage.store, None
-        user = self._user_message()
-        if (needed := tokens_of([user])) > scope.room:
+        if (needed := tokens_of([user_message(self._input.text)])) > scope.room:
             raise DoesNotFit("Your message", needed, scope.room)
+        await self.admit(version)
         if thread := scope.conversation:
             last = await store.read(
                 conversations.state_before, thread, version.name, scope.depth, scope.run.memory.withheld
@@ -115,17 +158,25 @@ class StrategyRunner:
             start = max(last[1] + 1 if last else 0, scope.depth - _REPLAYED)
             if missed := history.turns(await self.services.history(start, scope.depth)):
                 await session.call(Strategy.replay, missed)
-        await session.call(Strategy.build)
+        await self._run_command(session)
+        if self.services.written_reply is None:
+            await session.call(Strategy.build)
+            await self.toolbox.check_names(session.tools)
+        if writer := self.services.models.writer:
+            scope.speak_with(writer.speaker, writer.info)
         slots = [*session.slots, *self._file_slots({slot.name for slot in session.slots})]
+        user = await images.with_images(scope, self._input, slots)
         return Dialogue(scope, self.toolbox, self._vet, slots, user, session.tools)
 
-    def _user_message(self) -> dict[str, Any]:
-        images = [file for file in self._input.attachments if file.is_image]
-        if images and not self._scope.info.vision:
-            names = ", ".join(image.name for image in images)
-            self._scope.trace.warn(f"{names} was left out: the model sees no images. [model] vision = true overrides.")
-            images = []
-        return user_message(self._input.text, images)
+    async def _run_command(self, session: Session) -> None:
+        """If the message is one of the strategy's slash commands."""
+        typed = _COMMAND.fullmatch(self._input.text.strip())
+        if not typed or typed[1] not in session.version.description.commands:
+            return
+        takes = session.version.description.commands[typed[1]].schema.get("properties", {})
+        text = await session.call_marked(typed[1], dict.fromkeys(takes, typed[2]) if typed[2] else _blank(takes))
+        if text is not None:
+            self.services.written_reply = storable(text).strip() or "Nothing to show."
 
     def _file_slots(self, taken: set[str]) -> list[Slot]:
         """A strategy that fills a slot named `attachments` has placed them itself."""
@@ -142,6 +193,11 @@ class StrategyRunner:
         try:
             return await self.session.call(Strategy.on_tool_call, call)
         except LoomError as error:
-            self._scope.trace.warn(f"{error}. The call of {call.name} was refused.")
+            self._scope.trace.mistake(f"{error}. The call of {call.name} was refused.")
             self.sound = False
             return Refuse("its check failed")
+
+
+def _blank(parameters: dict[str, Any]) -> dict[str, str]:
+    """A command that is typed alone gets its parameter's default, or else no text."""
+    return {name: "" for name, rule in parameters.items() if "default" not in rule}

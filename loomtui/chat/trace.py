@@ -57,6 +57,7 @@ class Trace:
     calls: list[Call] = field(default_factory=list)
     logs: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    mistakes: list[str] = field(default_factory=list)  # the warnings that only an edit of the strategy can mend
     seconds: float = 0.0
     recall_seconds: float = 0.0
 
@@ -79,6 +80,11 @@ class Trace:
     def warn(self, text: str) -> None:
         if text not in self.warnings:
             self.warnings.append(text)
+
+    def mistake(self, text: str) -> None:
+        self.warn(text)
+        if text not in self.mistakes:
+            self.mistakes.append(text)
 
 
 def without_images(messages: list[Message]) -> list[Message]:

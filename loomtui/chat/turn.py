@@ -10,6 +10,7 @@ from typing import Any
 from loomtui.chat import history, recall_only
 from loomtui.chat.dialogue import Dialogue
 from loomtui.chat.fit import Prompt
+from loomtui.chat.review import reviewed
 from loomtui.chat.scope import Scope
 from loomtui.chat.strategy_runner import StrategyRunner
 from loomtui.chat.trace import Trace, without_images
@@ -51,6 +52,7 @@ class TurnRun:
         self._conversation, self._question, self._reply, self._watch = conversation, question, reply, watch
         self._began = time.monotonic()
         self._new_round = False
+        self._held_back = False  # nothing of the reply is shown or stored until the strategy has seen it
         scope.doing = self._show
 
     async def run(self, given: Input) -> ChatMessage:
@@ -75,10 +77,15 @@ class TurnRun:
         self._show(f"Reaching {scope.speaker.name}" if scope.speaker else "Recalling")
         await scope.load()
         self._show("Recalling")
-        dialogue = await runner.build(self._conversation.strategy or config.strategy)
+        dialogue = await runner.build(self._conversation.strategy or config.strategy, fall_back=not scope.strict)
         self._reply = replace(self._reply, strategy=self._trace.strategy)
-        if scope.speaker:
-            await self._converse(dialogue, config.tool_rounds)
+        if (own := runner.services.written_reply) is not None:
+            self._trace.model = None
+            self._reply = replace(self._reply, text=own, model=None)
+            await self._cite([id for id in cited_in(own) if id in scope.run.memory.seen])
+        elif scope.speaker:
+            self._reply = replace(self._reply, model=scope.speaker.name)
+            await self._converse(runner, dialogue, config.tool_rounds)
             await self._cite(self._checked_citations())
         else:
             with suppress(LoomError):  # Nothing is sent, so a prompt that does not fit is no reason to fail.
@@ -92,9 +99,16 @@ class TurnRun:
             self._show(f"{self._trace.strategy} is finishing")
             await runner.after_turn(Turn(history.as_message(self._question), history.as_message(self._reply)))
 
-    async def _converse(self, dialogue: Dialogue, rounds: int) -> None:
+    async def _converse(self, runner: StrategyRunner, dialogue: Dialogue, rounds: int) -> None:
         dialogue.on_prompt, dialogue.on_delta, dialogue.on_use = self._sending, self._write, self._used
+        self._held_back = runner.reviews
         reply = await dialogue.finish(rounds)
+        if self._held_back:
+            self._show(f"{self._trace.strategy} is checking the reply")
+            text = "\n\n".join(filter(None, [*(one.text for one in dialogue.rounds), reply.text]))
+            text = await reviewed(runner, dialogue, text, rounds)
+            self._reply = replace(self._reply, text=text)
+            self._show("Writing")
         self._change(prompt_tokens=reply.usage.input)
         if reply.truncated:
             scope = dialogue.scope
@@ -109,10 +123,10 @@ class TurnRun:
         self._new_round = bool(self._reply.text)
 
     def _write(self, delta: Delta) -> None:
-        if delta.text:
+        if delta.text and not self._held_back:
             gap, self._new_round = "\n\n" * self._new_round, False
             self._reply = replace(self._reply, text=self._reply.text + gap + delta.text)
-        if delta.reasoning:
+        if delta.reasoning and not self._held_back:
             self._change(reasoning=self._reply.details.reasoning + delta.reasoning)
         self._show("Writing" if delta.text else "Thinking")
 
@@ -166,7 +180,7 @@ class TurnRun:
         reply, session = self._reply, runner.session
         conversations.get(db, reply.conversation)  # It may have been deleted meanwhile.
         messages.save(db, reply, self._scope.run.memory.seen)
-        messages.update(db, reply.id, writer=None)
+        messages.update(db, reply.id, writer=None, model=reply.model)
         messages.keep_trace(db, reply.id, to_json(self._trace))
         conversations.spend(db, reply.conversation, reply.tokens, reply.cost)
         written.file_message(db, self._question, self._scope.run.settings.config.me.name or None)

@@ -55,6 +55,10 @@ class Operations:
                 offered.append(replace(one, description=description))
         return offered
 
+    def names(self) -> set[str]:
+        """All that operations go by, whether or not they are on offer."""
+        return {name for one in self._own for name in (one.name, one.former_name) if name}
+
     def for_guests(self) -> list[AnyOperation]:
         return [one for one in self.own() if one.for_guests]
 

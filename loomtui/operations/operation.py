@@ -1,9 +1,10 @@
 """What an operation is, and the one way in which it is called."""
 
 import asyncio
+import difflib
 import inspect
 import json
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, time
 from typing import Annotated, Any, Generic, TypeVar, get_type_hints
@@ -17,6 +18,7 @@ from loomtui.domain.cards import Card
 from loomtui.domain.errors import BadInput, Refused
 from loomtui.domain.guests import Scope
 from loomtui.domain.plain import plain
+from loomtui.domain.text import one_line
 from loomtui.domain.times import parse_time
 from loomtui.run.run import Run
 from loomtui.settings.config import Config
@@ -68,6 +70,20 @@ class Operation(Generic[A, R]):
     def read_only(self) -> bool:
         return self.scope is Scope.READ
 
+    @property
+    def only_reads_memory(self) -> bool:
+        """It reaches no file, page or server."""
+        return self.reach is _from_memory
+
+    def unknown(self, arguments: Iterable[str]) -> list[str]:
+        """A line for each of these arguments that it does not take."""
+        known = list(self.schema.get("properties", ()))
+        return [
+            f"{self.name} has no argument {one_line(name, 40)!r}.{did_you_mean(name, known)}"
+            for name in arguments
+            if name not in known
+        ]
+
     async def call(self, run: Run, arguments: dict[str, Any]) -> R:
         """Checks the caller and the arguments, asks the gate, and runs it. Raises `Waiting` if it became a card."""
         caller = run.caller
@@ -87,13 +103,23 @@ class Operation(Generic[A, R]):
         return await self.run(run, parsed)
 
 
+def _from_memory(settings: Settings, args: object) -> tuple[str, str]:
+    return "tool.read", "memory"
+
+
+def did_you_mean(typed: str, known: Sequence[str]) -> str:
+    """The nearest of `known`, or else all of them."""
+    nearest = difflib.get_close_matches(typed[:100], known, n=1)
+    return f" Did you mean {nearest[0]}?" if nearest else f" There are: {', '.join(known) or 'none'}."
+
+
 def operation(name: str, scope: Scope, **options: Any) -> Callable[[Callable[[Run, A], Awaitable[R]]], Operation[A, R]]:
     """Declares one. The function's docstring is what the caller is told, and `options` are fields of `Operation`."""
 
     def declare(function: Callable[[Run, A], Awaitable[R]]) -> Operation[A, R]:
         shape = get_type_hints(function)["args"]
         if scope is Scope.READ:
-            options.setdefault("reach", lambda settings, args: ("tool.read", "memory"))
+            options.setdefault("reach", _from_memory)
         return Operation(
             name=name,
             scope=scope,

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from loomtui.cards import upkeep
 from loomtui.cards.cards import Cards
-from loomtui.domain.errors import LoomError, NotFound
+from loomtui.domain.errors import NotFound
 from loomtui.domain.reports import Brief, Overview
 from loomtui.memory.goals import tree
 from loomtui.memory.memory import Memory
@@ -35,10 +35,10 @@ class Briefs:
         self._runs = runs
         self._chat = chat  # slow to import, and only a job needs it
 
-    async def run(self, name: str, *, actor: str = "user") -> Overview:
-        """One of the three briefs, or a job from `[loop.jobs]`."""
+    async def run(self, name: str, *, actor: str = "user", options: dict[str, str] | None = None) -> Overview:
+        """One of the three briefs, or a job from `[loop.jobs]`, whose options `options` override."""
         if name not in TITLES:
-            return await self._job(name, actor)
+            return await self._job(name, actor, options or {})
         async with self._runs.start(name, actor=actor) as run:
             await self._memory.curation.from_structure()
             await self._cards.refresh(run)
@@ -56,18 +56,13 @@ class Briefs:
     async def mark_read(self, brief: Brief) -> None:
         await self._store.write(briefs.mark_read, brief.number)
 
-    async def _job(self, name: str, actor: str) -> Overview:
+    async def _job(self, name: str, actor: str, options: dict[str, str]) -> Overview:
         jobs = self._settings.config.loop.jobs
         if name not in jobs:
             raise NotFound(f"There is no brief or job {name!r}. Choose from: {', '.join([*TITLES, *jobs])}.")
         async with self._runs.start("job", actor=actor):
-            chat = self._chat()
-            conversation = await chat.new(strategy=jobs[name].strategy)
-            await chat.rename(conversation.id, f"Job: {name}")
-            reply = await chat.send(conversation.id, jobs[name].prompt)
-            if reply.details.error:
-                raise LoomError(reply.details.error)
-        return Overview(name, name, (), not reply.text.strip(), reply.text.strip())
+            text = await self._chat().job(name, jobs[name], options)
+        return Overview(name, name, (), not text, text)
 
 
 def _brief(db: Db, name: str) -> Overview:

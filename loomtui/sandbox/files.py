@@ -1,17 +1,23 @@
 """Where strategies are on disk: the user's folder shadows the bundled one."""
 
+import os
 import re
+import sys
 from collections.abc import AsyncIterator
+from contextlib import suppress
 from importlib.util import decode_source
 from pathlib import Path
 
 import loomtui
 from loomtui.domain.errors import BadInput, LoomError, NotFound
 from loomtui.sandbox.errors import StrategyError
+from loomtui.sandbox.worker.wire import Load
 from loomtui.settings.paths import make_private_folder, write_private
 
 MAX_SOURCE = 512 * 1024
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}")
+_IMPORT = re.compile(r"^[ \t]*(?:from[ \t]+(\w+)[ \t]+import\b|import[ \t]+([\w \t,]+))", re.MULTILINE)
+_CLASS = re.compile(r"^class \w+\([^)\n]*Strategy\)", re.MULTILINE)
 _TEMPLATE = '''\
 from loomtui.strategy import Context, Strategy, option
 
@@ -49,6 +55,13 @@ def read_source(path: Path) -> str:
         raise StrategyError(str(path), 1, "this is not UTF-8 text") from None
 
 
+def _imported_by(source: str) -> list[str]:
+    """The modules that it may take from the strategies folder. A file there never shadows the standard library."""
+    lists = [found[1] or found[2] for found in _IMPORT.finditer(source)]
+    names = [part.split()[0] for written in lists for part in written.split(",") if part.strip()]
+    return [name for name in names if name not in sys.stdlib_module_names and name not in ("loomtui", "msgspec")]
+
+
 class Files:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -56,7 +69,35 @@ class Files:
 
     def names(self) -> list[str]:
         paths = [*self.bundled.glob("*.py"), *self.folder.glob("*.py")]
-        return sorted({path.stem for path in paths if _NAME.fullmatch(path.stem) and path.is_file()})
+        return sorted({path.stem for path in paths if _NAME.fullmatch(path.stem) and path.is_file()} - self._shared())
+
+    def _shared(self) -> set[str]:
+        """The files that others import, and that hold no strategy themselves."""
+        sources = {}
+        for path in self.folder.glob("*.py"):
+            with suppress(StrategyError):
+                sources[path.stem] = read_source(path)
+        imported = {name for source in sources.values() for name in _imported_by(source)}
+        return {name for name in imported & sources.keys() if not _CLASS.search(sources[name])}
+
+    def code(self, path: Path) -> Load:
+        """A strategy's source, with that of each file beside it that it imports, however indirectly."""
+        source = read_source(path)
+        modules: dict[str, str] = {}
+        wanted = _imported_by(source)
+        while wanted:
+            name = wanted.pop()
+            # A file that stands in for a bundled strategy can import that one, and extend it.
+            places = [folder / f"{name}.py" for folder in (self.folder, self.bundled)]
+            found = [place for place in places if place != path and os.path.isfile(place)]  # noqa: PTH113 (any name)
+            if found and name not in modules:
+                modules[name] = read_source(found[0])
+                wanted += _imported_by(modules[name])
+        return Load(str(path), source, modules)
+
+    def tests(self, name: str) -> Path:
+        """Where the tests of a strategy are, or would be."""
+        return self.find(name).with_name(f"{name}.test.toml")
 
     def find(self, name: str) -> Path:
         for folder in (self.folder, self.bundled):
@@ -78,6 +119,8 @@ class Files:
         if not title[0].isalpha() or title in ("Context", "Strategy", "None", "True", "False"):
             title = f"My{title}"
         write_private(path, read_source(self.find(like)) if like else _TEMPLATE.format(title=title))
+        if like and self.tests(like).is_file() and not self.tests(name).exists():
+            write_private(self.tests(name), read_source(self.tests(like)))
         return path
 
     def editable(self, name: str) -> Path:
@@ -93,7 +136,7 @@ class Files:
         try:
             async for batch in awatch(self.folder, debounce=100, step=100, recursive=False, watch_filter=None):
                 paths = {Path(path) for _, path in batch}
-                if names := {path.stem for path in paths if path.suffix == ".py" and _NAME.fullmatch(path.stem)}:
+                if names := {path.stem for path in paths if path.suffix == ".py"}:
                     yield names
         except (OSError, RuntimeError) as error:
             raise LoomError(f"Cannot watch {self.folder} ({error}). A save still counts at the next turn.") from None

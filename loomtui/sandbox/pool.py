@@ -11,9 +11,9 @@ from loomtui.settings.settings import Settings
 
 MAX_IDLE = 3
 
-# File, source, and whether the model is remote: a worker that has seen local-only material never serves a remote one.
+# The code, and whether the model is remote: a worker that has seen local-only material never serves a remote one.
 # None stands for a worker that has seen nothing yet.
-_Key = tuple[str, str, bool | None]
+_Key = tuple[wire.Load, bool | None]
 
 
 class _TopLevel:
@@ -40,18 +40,18 @@ class Pool:
             return worker.confinement
         return self._confinement
 
-    async def describe(self, file: str, source: str) -> wire.Description:
-        """Load `source` in a new worker, which then waits for its first run."""
-        worker, description = await self._load(file, source)
-        self._rest((file, source, None), worker)
+    async def describe(self, code: wire.Load) -> wire.Description:
+        """Load `code` in a new worker, which then waits for its first run."""
+        worker, description = await self._load(code)
+        self._rest((code, None), worker)
         return description
 
     @asynccontextmanager
-    async def lease(self, file: str, source: str, *, remote: bool) -> AsyncIterator[WorkerProcess]:
-        fitting = ((file, source, remote), (file, source, None))
+    async def lease(self, code: wire.Load, *, remote: bool) -> AsyncIterator[WorkerProcess]:
+        fitting = ((code, remote), (code, None))
         if warm := next((entry for entry in self._idle if entry[0] in fitting and entry[1].alive), None):
             self._idle.remove(warm)
-        worker = warm[1] if warm else (await self._load(file, source))[0]
+        worker = warm[1] if warm else (await self._load(code))[0]
         try:
             yield worker
         finally:
@@ -73,13 +73,11 @@ class Pool:
         self._confinement = worker.confinement
         return worker
 
-    async def _load(self, file: str, source: str) -> tuple[WorkerProcess, wire.Description]:
+    async def _load(self, code: wire.Load) -> tuple[WorkerProcess, wire.Description]:
         worker = await self._start()
         seconds = self._settings.config.sandbox.seconds
         try:
-            loaded = await worker.exchange(
-                wire.Load(file, source), wire.Loaded, _TopLevel(), seconds=seconds, file=file, line=1
-            )
+            loaded = await worker.exchange(code, wire.Loaded, _TopLevel(), seconds=seconds, file=code.file, line=1)
         except LoomError:
             worker.kill()
             raise

@@ -5,6 +5,8 @@ from typing import Any, Concatenate, ParamSpec, TypeVar, cast, get_args
 
 import msgspec
 
+from loomtui.domain.errors import BadInput
+from loomtui.domain.text import one_line
 from loomtui.sandbox.errors import StrategyError
 from loomtui.sandbox.process import Services, WorkerProcess
 from loomtui.sandbox.versions import Version
@@ -33,6 +35,10 @@ class Session:
         return hook.__name__ in self.version.description.hooks and self._worker.alive
 
     @property
+    def alive(self) -> bool:
+        return self._worker.alive
+
+    @property
     def remembers(self) -> bool:
         """Whether its state is worth keeping: even an empty one records that `setup` and `replay` have run."""
         return bool(self.state or self._scene.state or {"setup", "replay"} & self.version.description.hooks.keys())
@@ -41,21 +47,40 @@ class Session:
         self, hook: Callable[Concatenate[Strategy, Context, P], R], /, *arguments: P.args, **_: P.kwargs
     ) -> R | None:
         """Run a hook, such as `Strategy.build`. Gives `None` if the strategy does not define it."""
-        file, line = self.version.file, self.version.description.hooks.get(hook.__name__)
-        if line is None:
+        line = self.version.description.hooks.get(hook.__name__)
+        if line is None and hook is not Strategy.build:  # Only `build` does anything where it is not defined.
             return None
-        request = wire.Invoke(hook.__name__, list(arguments), None if self._begun else self._scene)
+        done = await self._invoke(hook.__name__, list(arguments), line or 1)
+        result = self._checked(hook, done.value, line or 1)
+        self.state = done.state
+        if hook is Strategy.build:
+            self.slots, self.tools = done.slots, done.tools
+        return cast(R, result)
+
+    async def call_marked(self, name: str, arguments: dict[str, Any]) -> str | None:
+        """Run one of its tools or commands. Raises `BadInput` if the arguments do not fit."""
+        description = self.version.description
+        line = (description.tools | description.commands)[name].line
+        done = await self._invoke(name, [arguments], line)
+        try:
+            fitted, text = msgspec.convert(done.value, tuple[bool, str | None])
+        except msgspec.ValidationError as error:
+            raise StrategyError(self.version.file, line, f"{name} returned the wrong thing: {error}") from None
+        if not fitted:
+            raise BadInput(one_line(text or "", 400))
+        self.state = done.state
+        return text
+
+    async def _invoke(self, name: str, arguments: list[Any], line: int) -> wire.Done:
+        file = self.version.file
+        request = wire.Invoke(name, arguments, None if self._begun else self._scene)
         self._begun = True
         done = await self._worker.exchange(
             request, wire.Done, self._services, seconds=self._seconds, file=file, line=line
         )
         if len(msgspec.json.encode(done.state)) > MAX_STATE:
             raise StrategyError(file, line, f"ctx.state has grown past {MAX_STATE // 1024} KB")
-        result = self._checked(hook, done.value, line)
-        self.state = done.state
-        if hook is Strategy.build:
-            self.slots, self.tools = done.slots, done.tools
-        return cast(R, result)
+        return done
 
     def _checked(self, hook: Callable[..., Any], value: Any, line: int) -> Any:
         _, returns = wire.signature(hook)

@@ -11,12 +11,12 @@ from typing import Any
 
 from loomtui.domain.errors import BadInput, NotFound
 from loomtui.sandbox.errors import StrategyError
-from loomtui.sandbox.files import Files, read_source
+from loomtui.sandbox.files import Files
 from loomtui.sandbox.pool import Pool
 from loomtui.sandbox.process import Services
 from loomtui.sandbox.session import Session
 from loomtui.sandbox.versions import Version, Versions, version_of
-from loomtui.sandbox.worker.wire import Confinement
+from loomtui.sandbox.worker.wire import Confinement, Load
 from loomtui.settings.paths import write_private
 from loomtui.settings.settings import Settings
 from loomtui.strategy.values import Scene
@@ -42,12 +42,12 @@ class Listing:
 class Strategies:
     """Files are read at each use, so a save is live at the next turn whether or not anything watches."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, folder: Path | None = None) -> None:
         self._settings = settings
-        self.files = Files(settings.paths.strategies)
+        self.files = Files(folder or settings.paths.strategies)
         self._versions = Versions(settings.paths.data / "strategy-versions")
         self._pool = Pool(settings)
-        self._seen: dict[Path, tuple[str, Listing]] = {}
+        self._seen: dict[Path, tuple[Load, Listing]] = {}
         self._locks: defaultdict[Path, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     async def level(self) -> Confinement:
@@ -79,8 +79,9 @@ class Strategies:
     async def having(self, name: str, hook: Callable[..., Any]) -> Version | None:
         """The live version if it defines `hook`. No worker starts for a file that never mentions it."""
         path = self.files.find(name)
-        earlier = [version.source for version in self.versions(name)[:1]]
-        if not any(hook.__name__ in source for source in (read_source(path), *earlier)):
+        code = self.files.code(path)
+        earlier = [version.all_source for version in self.versions(name)[:1]]
+        if not any(hook.__name__ in source for source in (code.source, *code.modules.values(), *earlier)):
             return None
         live = (await self._listing(path)).usable()
         return live if hook.__name__ in live.description.hooks else None
@@ -97,13 +98,15 @@ class Strategies:
             raise BadInput(f"{name} is bundled, and you have no copy of it.")
         if name == self._settings.config.chat.strategy and not (self.files.bundled / path.name).is_file():
             raise BadInput(f"{name} is the default strategy. Make another one the default first.")
+        if name in self._settings.config.loop.strategies and not (self.files.bundled / path.name).is_file():
+            raise BadInput(f"{name} runs on ticks. Take it out of [loop] strategies first.")
         names = (path.with_name(f"{path.name}.removed{number or ''}") for number in itertools.count())
         return path.rename(next(free for free in names if not free.exists()))
 
     @asynccontextmanager
     async def session(self, version: Version, scene: Scene, services: Services) -> AsyncIterator[Session]:
         scene = replace(scene, options=dict(version.values(scene.options)))
-        async with self._pool.lease(version.file, version.source, remote=scene.model.remote) as worker:
+        async with self._pool.lease(version.code, remote=scene.remote or scene.model.remote) as worker:
             yield Session(version, worker, scene, services, self._settings.config.sandbox.seconds)
 
     async def close(self) -> None:
@@ -112,22 +115,22 @@ class Strategies:
     async def _listing(self, path: Path) -> Listing:
         name, bundled = path.stem, path.parent == self.files.bundled
         async with self._locks[path]:
-            source = None
+            code = None
             try:
-                source = read_source(path)
-                if (seen := self._seen.get(path)) and seen[0] == source:
+                code = self.files.code(path)
+                if (seen := self._seen.get(path)) and seen[0] == code:
                     return seen[1]
-                listing = Listing(name, path, bundled, await self._load(path, source))
+                listing = Listing(name, path, bundled, await self._load(path, code))
             except StrategyError as error:
                 earlier = self._seen[path][1].live if path in self._seen else None
                 listing = Listing(name, path, bundled, earlier or next(iter(self.versions(name)), None), error)
-            if source is not None:
-                self._seen[path] = source, listing
+            if code is not None:
+                self._seen[path] = code, listing
             return listing
 
-    async def _load(self, path: Path, source: str) -> Version:
-        description = await self._pool.describe(str(path), source)
-        version = Version(path.stem, version_of(source), str(path), source, description, self._settings.clock.now())
+    async def _load(self, path: Path, code: Load) -> Version:
+        description, now = await self._pool.describe(code), self._settings.clock.now()
+        version = Version(path.stem, version_of(code), code.file, code.source, description, now, code.modules)
         newest = self.versions(version.name)[:1]
         # A shadowed bundled file, loaded as the fallback, must not become the last good version of the user's.
         if path == self.files.find(version.name) and [(kept.id, kept.file) for kept in newest] != [

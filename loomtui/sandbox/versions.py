@@ -2,7 +2,7 @@
 
 import hashlib
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -10,15 +10,17 @@ from typing import Any
 import msgspec
 
 from loomtui.domain.errors import BadInput, LoomError
-from loomtui.sandbox.worker.wire import Description
+from loomtui.sandbox.errors import StrategyError
+from loomtui.sandbox.worker.wire import Description, Load
 from loomtui.settings.paths import write_private
 from loomtui.strategy.options import Value
 
 KEPT = 30
 
 
-def version_of(source: str) -> str:
-    return hashlib.sha256(source.encode()).hexdigest()[:8]
+def version_of(code: Load) -> str:
+    """An edit of a module that it imports makes a new version too."""
+    return hashlib.sha256("\0".join([code.source, *code.modules.values()]).encode()).hexdigest()[:8]
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +31,19 @@ class Version:
     source: str
     description: Description
     loaded: datetime
+    modules: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def code(self) -> Load:
+        return Load(self.file, self.source, self.modules)
+
+    @property
+    def all_source(self) -> str:
+        return "\n".join([self.source, *self.modules.values()])
+
+    @property
+    def mistakes(self) -> list[StrategyError]:
+        return [StrategyError(self.file, line, problem) for line, problem in self.description.mistakes.items()]
 
     def __str__(self) -> str:
         return f"{self.name}@{self.id}"

@@ -1,14 +1,16 @@
 """`ctx`: a strategy's only way to the world."""
 
-from typing import Any, cast
+from typing import Any, Unpack, cast
 
 import msgspec
 
 from loomtui.domain.context import WorkingContext
 from loomtui.strategy.host import Host
-from loomtui.strategy.services import History, Memory, Model, Tools
+from loomtui.strategy.model import Model, Tuning
+from loomtui.strategy.rows import Reading
+from loomtui.strategy.services import History, Memory, Tools
 from loomtui.strategy.slots import HISTORY_POSITION, Content, Role, Slot, Trim, items_of
-from loomtui.strategy.values import Scene
+from loomtui.strategy.values import Budget, ModelChoice, Scene
 
 
 class Context:
@@ -27,7 +29,8 @@ class Context:
         self.state: dict[str, Any] = scene.state
         self.history = History(host, scene.history_length)
         self.memory = Memory(host)
-        self.model = Model(host, scene.model)
+        self.model = Model(host, scene.model, scene.model_names, ModelChoice())
+        self.read = Reading(host)
         self.tools = Tools(host)
         self.slots: dict[str, Slot] = {}
 
@@ -66,6 +69,19 @@ class Context:
         }
         # Checked here as well as in the host, so that a mistake is reported at the strategy's own line.
         self.slots[name] = msgspec.convert(fields, Slot)
+
+    def reply_with(self, model: Model | str | None = None, **tuning: Unpack[Tuning]) -> None:
+        """Have this turn's reply written by another model, or with other parameters. `budget` then fits that model."""
+        chosen = self.model.named(model) if isinstance(model, str) else model or self.model
+        self.budget = self._host.ask("reply_with", Budget, model=chosen.choice(**tuning))
+
+    def reply(self, text: str) -> None:
+        """Answer this turn with `text`, and ask no model."""
+        self._host.ask("reply", None, text=text)
+
+    def warn(self, text: str) -> None:
+        """Show the user a warning beside the reply."""
+        self._host.ask("warn", None, text=text)
 
     def working_context(self, task: str | None = None, *, tokens: int | None = None) -> WorkingContext:
         """Goals, progress, evidence, outside state and permissions for `task`, by default the user's message."""

@@ -1,18 +1,14 @@
-"""`ctx.history`, `ctx.memory`, `ctx.model` and `ctx.tools`. Each call goes to the host, which checks it."""
+"""`ctx.history`, `ctx.memory` and `ctx.tools`. Each call goes to the host, which checks it."""
 
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Any, TypeVar, cast, overload
-
-import msgspec
+from typing import Any, cast
 
 from loomtui.domain.claims import Claim
 from loomtui.domain.conversations import ToolUse
 from loomtui.domain.records import Hit, Record
 from loomtui.strategy.host import Host
-from loomtui.strategy.values import Capabilities, Findings, Message, ToolInfo
-
-T = TypeVar("T")
+from loomtui.strategy.values import Message, ToolInfo
 
 
 class History:
@@ -81,39 +77,6 @@ class Memory:
         """
         claim = self._host.ask("propose", str | None, text=text, kind=kind, about=about, sources=list(sources))
         return cast(str | None, claim)
-
-
-class Model:
-    """The conversation's model: what it can do, and sub-calls to it."""
-
-    def __init__(self, host: Host, capabilities: Capabilities) -> None:
-        self._host = host
-        self.name = capabilities.name
-        self.available = capabilities.name is not None
-        self.remote = capabilities.remote
-        self.tools = capabilities.tools
-        self.vision = capabilities.vision
-
-    def ask(self, prompt: str, *, system: str = "", max_tokens: int | None = None) -> str:
-        return cast(str, self._host.ask("ask", str, prompt=prompt, system=system, max_tokens=max_tokens))
-
-    @overload
-    def structured(self, prompt: str, schema: type[T], *, system: str = "") -> T: ...
-    @overload
-    def structured(self, prompt: str, schema: dict[str, Any], *, system: str = "") -> Any: ...
-    def structured(self, prompt: str, schema: Any, *, system: str = "") -> Any:
-        """An answer that fits `schema`: a dataclass, a TypedDict or a JSON schema."""
-        if isinstance(schema, dict):
-            return self._host.ask("structured", Any, prompt=prompt, system=system, schema=schema)
-        whole = msgspec.json.schema(schema)
-        if reference := whole.pop("$ref", None):  # Providers want the object itself at the top.
-            whole |= whole["$defs"][reference.rpartition("/")[2]]
-        return self._host.ask("structured", schema, prompt=prompt, system=system, schema=whole)
-
-    def run(self, prompt: str, *, tools: Sequence[str] = ("*",), rounds: int = 4, system: str = "") -> Findings:
-        """Let the model use `tools` up to `rounds` times, then answer."""
-        found = self._host.ask("tool_loop", Findings, prompt=prompt, system=system, tools=list(tools), rounds=rounds)
-        return cast(Findings, found)
 
 
 class Tools:

@@ -6,17 +6,20 @@ from typing import Literal
 
 from loomtui.domain.claims import Claim
 from loomtui.domain.context import WorkingContext, fenced
+from loomtui.domain.conversations import ToolUse
 from loomtui.domain.records import Hit, Record
 from loomtui.domain.text import one_line
-from loomtui.strategy.values import Message
+from loomtui.strategy.rows import Row
+from loomtui.strategy.values import Findings, Message
 
 Role = Literal["system", "user", "assistant"]
 Trim = Literal["end", "start", "middle", "drop", "never"]
-Piece = str | Hit | Claim | Record | Message | WorkingContext
+Piece = str | Hit | Claim | Record | Message | WorkingContext | Findings | ToolUse | Row
 Content = Piece | Iterable[Piece] | None
 
 HISTORY_POSITION = 50
 INPUT_POSITION = 100
+_UNSHOWN = ("id", "digest", "run", "proposer", "created", "changed")  # a row's bookkeeping
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,11 +63,28 @@ def _item(piece: object) -> Item:
             return Item(piece)
         case Message():
             return Item(id=piece.id, message=piece)
-        case WorkingContext():
+        case WorkingContext() | Findings():
             return Item(piece.text)
+        case ToolUse():
+            return Item(piece.result)
+        case Row():
+            return _row_item(piece)
         case Hit() | Claim() | Record():
             return Item(cited(piece), piece.id)
-    raise TypeError(f"a slot holds text, hits, claims, records or messages, not {type(piece).__name__}")
+    raise TypeError(f"a slot holds text, or what a call of ctx gave, not {type(piece).__name__}")
+
+
+def _row_item(row: Row) -> Item:
+    """Any listing's row: its id, then those of its fields that say something."""
+    facts = []
+    for name, value in row.items():
+        if isinstance(value, list):
+            value = ", ".join(part for part in value if isinstance(part, str))
+        if name not in _UNSHOWN and value and not isinstance(value, dict):
+            facts.append(str(value) if name in ("text", "title") else f"{name}: {value}")
+    words = "; ".join(facts)
+    text, id = fenced(words, len(words) + 1), row.get("id")
+    return Item(f"[{id}] {text}", str(id)) if id else Item(text)
 
 
 def cited(found: Hit | Claim | Record) -> str:

@@ -41,6 +41,7 @@ class Ticked:
     records: int = 0  # brought in by connectors
     claims: int = 0
     problems: dict[str, str] = field(default_factory=dict)  # by the part that had them
+    printed: list[str] = field(default_factory=list)  # by strategies
     backlog: bool = False  # it made headway, and there is more
 
 
@@ -63,6 +64,7 @@ class Tick:
         before = (await self._store.read(watching.marks)).cards
         if self._run.dry:
             result.would_make = await self._cards.refresh(self._run)
+            await self._each(strategy=self._strategy)
         else:
             await self._each(actions=self._resume_actions)
             if sync:
@@ -109,14 +111,15 @@ class Tick:
     async def _strategy(self) -> None:
         if not await self._store.read(signals.pending):
             return
-        hooks, desk = self._hooks(), self._run.handed_to("strategy").desk
-        arrived, news = await self._store.write(signals.take)
-        await hooks.on_ingest(self._run, arrived)
-        for proposal in await hooks.judge(self._run, news):
-            try:
-                await desk.propose(proposal)
-            except LoomError as error:
-                self._result.problems["strategy"] = str(error)
+        from loomtui.tick.judging import Judging
+
+        hooks = self._hooks()
+        judging = Judging(self._store, hooks, self._run)
+        await judging.perform()
+        self._result.would_make += judging.would_make
+        self._result.printed += hooks.printed
+        if judging.problems:
+            raise LoomError("\n".join(judging.problems))
 
     async def _consent(self) -> None:
         desk, model = self._run.handed_to(HOST).desk, await self._memory.spending.unasked()

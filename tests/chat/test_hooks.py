@@ -92,7 +92,7 @@ async def test_in_the_loop_the_model_counts_against_the_daily_cap(loom, model):
         """,
     )
     loom.settings.update({"chat.strategy": "mine"})
-    model.answer_json({"answer": "An invoice"})
+    model.say("An invoice")
     async with loom.runs.start("tick") as run:
-        (proposal,) = await loom._hooks().judge(run, [Signal(id="r1", kind="mail", what="added", text="Pay")])
+        (proposal,) = await loom._hooks().judge(run, "mine", [Signal(id="r1", kind="mail", what="added", text="Pay")])
     assert (proposal.title, (await loom.memory.spending.today()).tokens) == ("An invoice", 120)

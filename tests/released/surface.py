@@ -141,8 +141,9 @@ def python(loom):
     yield from call(Loom.open, "Loom.open")
     for name in strategy.__all__:
         yield from members(getattr(strategy, name), f"strategy.{name}")
-    for name in ("History", "Memory", "Model", "Tools"):
+    for name in ("History", "Memory", "Tools"):
         yield from members(getattr(strategy.services, name), f"ctx.{name.lower()}")
+    yield from members(strategy.Model, "ctx.model")
     for name in PROTOCOL.split():
         yield from members(getattr(protocol, name), f"protocol.{name}")
     for name in VALUES.split():

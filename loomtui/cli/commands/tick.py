@@ -9,7 +9,7 @@ from loomtui.loom import Loom
 
 
 @click.command()
-@click.option("--dry-run", is_flag=True, help="Only show the cards that what is already in memory would make.")
+@click.option("--dry-run", is_flag=True, help="Only show the cards that memory and your strategies would make now.")
 @click.option("--schedule", is_flag=True, help="Only show when the tick, the briefs and your jobs are next due.")
 @with_loom
 async def command(loom: Loom, out: Output, dry_run: bool, schedule: bool) -> None:
@@ -25,6 +25,8 @@ async def command(loom: Loom, out: Output, dry_run: bool, schedule: bool) -> Non
         out.result(times, table((name, moment(time, now) if time else "never") for name, time in times.items()))
         return
     ticked = await loom.loop.tick(out.progress, dry=dry_run)
+    for line in ticked.printed:
+        out.note(line)
     for part, problem in ticked.problems.items():
         out.note(f"{part}: {problem}")
     out.failed = bool(ticked.problems)

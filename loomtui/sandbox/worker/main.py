@@ -14,9 +14,9 @@ from typing import Any, NoReturn
 import msgspec
 
 from loomtui.domain.text import storable
-from loomtui.sandbox.worker import loading, wire
+from loomtui.sandbox.worker import loading, methods, wire
 from loomtui.sandbox.worker.confine import confine
-from loomtui.strategy.base import Strategy
+from loomtui.strategy.base import HOOKS, Strategy
 from loomtui.strategy.context import Context
 from loomtui.strategy.host import HostError
 from loomtui.strategy.values import Scene
@@ -112,7 +112,7 @@ class Worker:
 
     def _load(self, message: wire.Load) -> wire.Loaded:
         self._file = message.file
-        self._class, description = loading.load(message.file, message.source)
+        self._class, description = loading.load(message)
         return wire.Loaded(description)
 
     def _invoke(self, message: wire.Invoke) -> wire.Done:
@@ -120,8 +120,11 @@ class Worker:
             self._begin(message.scene)
         assert self._run is not None
         strategy, ctx = self._run
-        types, _ = wire.signature(getattr(Strategy, message.hook))
-        value = getattr(strategy, message.hook)(ctx, *map(msgspec.convert, message.arguments, types))
+        if message.hook in HOOKS:
+            types, _ = wire.signature(getattr(Strategy, message.hook))
+            value = getattr(strategy, message.hook)(ctx, *map(msgspec.convert, message.arguments, types))
+        else:
+            value = methods.call_marked(strategy, ctx, message.hook, *message.arguments)
         slots = list(ctx.slots.values()) if message.hook == "build" else []
         try:
             msgspec.json.encode(ctx.state)

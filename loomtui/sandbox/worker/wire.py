@@ -42,12 +42,24 @@ class Confinement:
 
 
 @dataclass(frozen=True, slots=True)
+class Method:
+    """A tool or a slash command that a strategy defines."""
+
+    help: Annotated[str, Meta(max_length=2000)]
+    line: int
+    schema: dict[str, Any] = field(default_factory=dict)  # of its arguments
+
+
+@dataclass(frozen=True, slots=True)
 class Description:
     """What the host may know of a strategy without running it."""
 
     summary: str = ""
     hooks: dict[str, int] = field(default_factory=dict)  # those it defines, with their first lines
     options: dict[str, Option] = field(default_factory=dict)
+    tools: dict[str, Method] = field(default_factory=dict)
+    commands: dict[str, Method] = field(default_factory=dict)
+    mistakes: dict[int, str] = field(default_factory=dict)  # by line: what loads, but cannot be what was meant
 
 
 class _Message(msgspec.Struct, tag=True, frozen=True):
@@ -57,10 +69,11 @@ class _Message(msgspec.Struct, tag=True, frozen=True):
 class Load(_Message, frozen=True):
     file: str
     source: str
+    modules: dict[str, str] = {}  # the sources of the files beside it that it imports, by name
 
 
 class Invoke(_Message, frozen=True):
-    hook: str
+    hook: str  # or the name of a tool or command, whose one argument is a dict of its own
     arguments: list[Any]
     scene: Scene | None = None  # begins a run
 

@@ -7,6 +7,8 @@ from msgspec import Meta, field
 
 from loomtui.settings.sections.base import Section
 
+OptionValue = str | bool | int | float
+
 
 def _check_cron(key: str, cron: str) -> None:
     from cronsim import CronSim, CronSimError
@@ -25,6 +27,8 @@ class JobConfig(Section, frozen=True):
     cron: str
     prompt: Annotated[str, Meta(min_length=1)]
     strategy: str | None = None
+    options: dict[str, OptionValue] = field(default_factory=dict)  # of that strategy
+    model: str | None = None  # by default, [model]
 
     def __post_init__(self) -> None:
         _check_cron("cron", self.cron)
@@ -42,6 +46,9 @@ class LoopConfig(Section, frozen=True):
     morning: str = _BRIEFS["morning"]
     evening: str = _BRIEFS["evening"]
     weekly: str = _BRIEFS["weekly"]
+    # Their tick hooks run in this order. With none, those of `[chat] strategy` run.
+    strategies: tuple[str, ...] = ()
+    options: dict[str, dict[str, OptionValue]] = field(default_factory=dict)  # for ticks, by strategy
     jobs: dict[str, JobConfig] = field(default_factory=dict)
 
     def __post_init__(self) -> None:

@@ -9,9 +9,11 @@ from itertools import islice
 from pathlib import Path
 
 from loomtui.domain.claims import Basis, Kind, Statement
+from loomtui.domain.conversations import Conversation
 from loomtui.domain.errors import BadInput
 from loomtui.domain.markdown import literal
 from loomtui.domain.records import Voice
+from loomtui.domain.text import one_line
 from loomtui.loom import Loom
 from loomtui.models.values import AGENT_PREFIX
 from loomtui.settings.paths import write_private
@@ -21,6 +23,8 @@ from loomtui.tui.widgets.dialogs import Ask, Choose
 from loomtui.tui.widgets.messages import FilesRequested
 
 _MARKED = re.compile(r"(?P<marker>[\w -]{1,40}?) ?(?:\((?P<about>[^()]{1,200})\))?:(?P<text>.*)", re.DOTALL)
+
+_OTHER_MODEL = "\t"  # the picker's last choice, which no name can be
 
 Run = Callable[[ChatSurface, str], Awaitable[None]]
 Values = Callable[[Loom, str], Iterable[str]]
@@ -50,14 +54,36 @@ def is_command(text: str) -> bool:
     return text.startswith("/") and text[1:40].partition(" ")[0].strip().isalpha()
 
 
-def completions(loom: Loom, text: str) -> list[Completion]:
+async def is_strategys(pane: ChatSurface, text: str) -> bool:
+    """Whether it is a command of the conversation's strategy, sent like a message. The app's own come first."""
+    name = text[1:].split(maxsplit=1)[0]
+    return name not in COMMANDS and name in await pane.loom.chat.commands(pane.conversation.id)
+
+
+def _strategy_commands(loom: Loom, conversation: Conversation) -> dict[str, tuple[str, str]]:
+    """The argument and the help of each, from the version that loaded last. This must not wait for a worker."""
+    found = {}
+    for version in loom.strategies.versions(loom.chat.strategy_of(conversation).partition("@")[0])[:1]:
+        for name, method in version.description.commands.items():
+            argument = "".join(f"[{parameter.upper()}]" for parameter in method.schema.get("properties", ()))
+            found[name] = argument, one_line(method.help, 80)
+    return found
+
+
+def _every_command(loom: Loom, conversation: Conversation | None) -> dict[str, tuple[str, str]]:
+    own = {name: (known.argument, known.help) for name, known in COMMANDS.items()}
+    return own | (_strategy_commands(loom, conversation) if conversation else {}) | own
+
+
+def completions(loom: Loom, text: str, conversation: Conversation | None = None) -> list[Completion]:
     if not text.startswith("/") or "\n" in text or len(text) > 500:
         return []
     name, space, typed = text[1:].partition(" ")
     if not space:
-        found = {key: known for key, known in COMMANDS.items() if key.startswith(name)}
         return [
-            Completion(f"/{key}{' ' * bool(c.argument)}", f"/{key} {c.argument}", c.help) for key, c in found.items()
+            Completion(f"/{key}{' ' * bool(argument)}", f"/{key} {argument}", help)
+            for key, (argument, help) in _every_command(loom, conversation).items()
+            if key.startswith(name)
         ]
     values = COMMANDS[name].values if name in COMMANDS else None
     found_values = values(loom, typed) if values else ()
@@ -93,7 +119,8 @@ def _path(typed: str) -> Path:
 def _models(loom: Loom, typed: str) -> list[str]:
     config = loom.settings.config
     agents = (AGENT_PREFIX + agent.name for agent in loom.delegations.agents() if agent.installed)
-    return [*(model.name for model in (config.model, config.curation.model) if model), *agents, "none", "default"]
+    configured = (model.name for model in (config.model, config.curation.model) if model)
+    return [*config.models, *configured, *agents, "none", "default"]
 
 
 def _markers(loom: Loom) -> tuple[str, ...]:
@@ -179,6 +206,15 @@ async def _options(pane: ChatSurface, _: str) -> None:
 async def _model(pane: ChatSurface, name: str | None) -> None:
     """Change this conversation's model"""
     note = "A litellm name such as ollama/qwen3, none for recall only, or default."
+    config = pane.loom.settings.config
+    if not name and config.models:
+        choices = {"default": f"default: {config.model.name if config.model else 'no model'}"}
+        choices |= {table: f"{table}: {model.name}" for table, model in config.models.items()}
+        choices |= {"none": "none: recall only", _OTHER_MODEL: "Another…"}
+        name = await pane.app.push_screen_wait(Choose("Model", choices, current=pane.conversation.model or "default"))
+        if name is None:
+            return
+        name = name.removeprefix(_OTHER_MODEL)
     if name := name or await pane.app.push_screen_wait(Ask("Model", note, value=pane.conversation.model or "")):
         await pane.loom.chat.set_model(pane.conversation.id, None if name == "default" else name)
 
@@ -212,5 +248,7 @@ async def _export(pane: ChatSurface, typed: str) -> None:
 @command("help")
 async def _help(pane: ChatSurface, _: str) -> None:
     """List these commands"""
-    rows = [f"| `{f'/{name} {known.argument}'.strip()}` | {known.help} |" for name, known in COMMANDS.items()]
+    await pane.loom.chat.commands(pane.conversation.id)  # loads the strategy, if it was saved since its last turn
+    known = _every_command(pane.loom, pane.conversation)
+    rows = [f"| `{f'/{name} {usage}'.strip()}` | {literal(help, 100)} |" for name, (usage, help) in known.items()]
     await pane.transcript.note("\n".join(["| Command | Does |", "|-|-|", *rows]))

@@ -149,7 +149,7 @@ class ChatPane(ChatSurface):
     def _complete(self, text: str) -> list[Completion]:
         from loomtui.tui.chat import commands
 
-        return commands.completions(self.loom, text)
+        return commands.completions(self.loom, text, self.conversation if self.ready.is_set() else None)
 
     def on_text_area_changed(self) -> None:
         self.on_composer_stepped()
@@ -187,7 +187,7 @@ class ChatPane(ChatSurface):
 
         await self.ready.wait()
         try:
-            if commands.is_command(text):
+            if commands.is_command(text) and not await commands.is_strategys(self, text):
                 await commands.run(self, text)
                 return
             self._require_idle()
