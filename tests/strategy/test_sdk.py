@@ -47,11 +47,16 @@ async def test_a_remote_named_model_is_never_sent_local_only_material(loom, mode
 
 async def test_a_tool_of_a_strategy_without_build(loom, model):
     await decide(loom, "Launch on 9 April")
-    write_strategy(loom, '@tool\ndef price(self, ctx, seats: int):\n    "The price."\n    return f"{49 // seats} euros"')
+    write_strategy(
+        loom, '@tool\ndef price(self, ctx, seats: int):\n    "The price."\n    return f"{49 // seats} euros"'
+    )
     model.call("price", seats="7").call("price", seats="many").call("price", seats=0).say("Seven.")
     reply = await ask(loom, "When is the launch, and at what price?", strategy="mine")
     offered = model.requests[0]["tools"][0]["function"]
-    assert (offered["description"], offered["parameters"]["properties"]) == ("The price.", {"seats": {"type": "integer"}})
+    assert (offered["description"], offered["parameters"]["properties"]) == (
+        "The price.",
+        {"seats": {"type": "integer"}},
+    )
     good, wrong, crashed = reply.details.tools
     assert (good.result, wrong.status, crashed.status) == ("7 euros", "failed", "failed")
     assert "$.seats" in wrong.result and "9 April" in model.prompt(0)
@@ -110,7 +115,9 @@ async def test_a_shared_module_is_imported_and_its_edits_are_live(loom):
 
 
 async def test_a_strategy_can_extend_the_bundled_one_that_it_stands_in_for(loom, model):
-    source = "import window\nclass W(window.Window):\n def build(self, ctx):\n  super().build(ctx); ctx.slot('x', 'Arr')"
+    source = (
+        "import window\nclass W(window.Window):\n def build(self, ctx):\n  super().build(ctx); ctx.slot('x', 'Arr')"
+    )
     await loom.strategies.save("window", source)
     await ask(loom, strategy="window")
     assert "helpful assistant" in model.prompt() and "Arr" in model.prompt()
