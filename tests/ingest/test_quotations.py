@@ -53,6 +53,9 @@ BLOCKS = [
     f"{SAM} on 03/09/2026 \n02:02:33 PM\nTo: Ann\ncc:\nSubject: Hall",
     "From: Sam Rivera/ACME@acmeXgate on 03/09/2026 02:02 PM\nTo: Ann\ncc:  \n\nSubject: Hall",
     "   From:  Sam Rivera @ ACME                 03/09/2026 02:02 PM\n\t\n\nTo: Ann\ncc:  \nSubject: Hall",
+    "\tSam Rivera/ACME@acmeXgate 03/09/2026 02:02 PM \t   To: Ann Lee/HOU/ACME@ACME  cc:   Subject: Hall",
+    "|------+------------>\n|      | Sam Rivera |\n|      | 03/09/2026 |\n|      | 02:02 PM   |\n"
+    "|------+------------>\n  >-------------------|\n  |  To: Ann Lee      |\n  |  cc:              |\n  |  Subject: Hall    |",
     "Sam Rivera\nSent by: Bo Park\n03/09/2026 02:02 PM\n\nTo: Ann\ncc: Bo\nSubject: Hall",
     "    Sam Rivera\n    <sam@example.com>       To:     Ann Lee\n    03/09/2026 02:02 PM     cc:\n"
     "                            Subject:     Hall",

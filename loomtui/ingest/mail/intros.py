@@ -23,7 +23,9 @@ _ADDRESS = re.compile(
 _FIELD = re.compile(r"\*{0,2}([^\W\d][^:：*]{0,24}?)\*{0,2} ?[:：]\*{0,2} ?(.*)")
 # Lotus Notes may set the sender and the date in a column to the left of the headers.
 _TWO_COLUMNS = re.compile(r"[\s|]*+(\S.{0,60}?)[\s|]{3,}+((?:To|cc|Subject):.*)")
-_RULE = re.compile(r"[-_=*—─ ]{5,}")
+_RUN_TOGETHER = re.compile(r" To: .* Subject:(.*)")
+_RULE = re.compile(r"[-_=*—─ +|>]{5,}")
+_EDGE_OF_BOX = re.compile(r">-{9,}\|")
 _BANNER = re.compile(r"[-_=—]{2,}+ ?(\w.*?) ?[-_=—]{2,}")
 _HAS = re.compile(r"^\W*(?:hat|heeft|użytkownik|uživatel|пользователь) ")  # words beside a name that are not part of it
 _BARE_LABELS = {"To": "To:", "cc": "cc:", "Subject": "Subject:"}  # Later versions of Lotus Notes write no colon.
@@ -46,12 +48,13 @@ class Intro:
 
 
 def is_marked(line: str) -> bool:
-    return line.lstrip().startswith(">") and not _GROUPWISE.fullmatch(line.strip()[:_LONGEST])
+    line = line.strip()[:_LONGEST]
+    return line.startswith(">") and not (_GROUPWISE.fullmatch(line) or _EDGE_OF_BOX.fullmatch(line))
 
 
 def intros(written: list[str]) -> list[Intro]:
     """Those among the lines that have no `>`, in order."""
-    lines = [">" if is_marked(line) else " ".join(line[:_LONGEST].split()) for line in written]
+    lines = [">" if is_marked(line) else _plain(line) for line in written]
     if all(label in lines for label in _BARE_LABELS):
         lines = [_BARE_LABELS.get(line, line) for line in lines]
     found: list[Intro] = []
@@ -65,7 +68,7 @@ def intros(written: list[str]) -> list[Intro]:
             at += 1
             continue
         start = intro.start
-        while start > floor and (not lines[start - 1] or _RULE.fullmatch(lines[start - 1])):
+        while start > floor and not lines[start - 1]:
             start -= 1
         if found and start == floor and not found[-1].author:
             intro = found.pop().joined(intro)
@@ -74,6 +77,12 @@ def intros(written: list[str]) -> list[Intro]:
         found.append(intro)
         at = intro.end
     return found
+
+
+def _plain(line: str) -> str:
+    """Without the box that Lotus Notes may draw around its headers."""
+    line = " ".join(line[:_LONGEST].split())
+    return "" if _RULE.fullmatch(line) else line.strip("| ")
 
 
 def _banner(lines: list[str], at: int) -> Intro | None:
@@ -117,6 +126,8 @@ def _headers(lines: list[str], written: list[str], at: int, floor: int) -> Intro
     """Outlook and Lotus Notes mark nothing: the older mail simply begins, with its headers."""
     if ":" not in lines[at] and "：" not in lines[at]:
         return None
+    if (stamp := _STAMP.search(lines[at])) and (rest := _RUN_TOGETHER.match(lines[at], stamp.end())):
+        return Intro(at, at + 1, _person(lines[at][: stamp.start()]), stamp[1], rest[1].strip())
     fields: dict[str, str] = {}
     beside, end, last = [], at, ""
     for number, role, value, left in _header_lines(lines, written, at):
