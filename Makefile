@@ -1,6 +1,6 @@
 BIN := .venv/bin
 
-.PHONY: run test lint bench screenshots lock
+.PHONY: run test lint bench train screenshots lock
 
 run: .venv/run.stamp
 	@$(BIN)/loomtui $(ARGS)
@@ -16,6 +16,11 @@ lint: .venv/dev.stamp
 
 bench: .venv/dev.stamp
 	$(BIN)/python -m tests.bench $(ARGS)
+
+# Rewrites loomtui/memory/reading/weights. One thread, so that the same examples give the same weights.
+train: .venv/dev.stamp
+	$(BIN)/python -m pip install --quiet --editable ".[train]"
+	OMP_NUM_THREADS=1 $(BIN)/python -m training
 
 screenshots: .venv/dev.stamp
 	$(BIN)/python -m tests.screenshots

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from loomtui.authority.rules import Authority
     from loomtui.authority.tokens import Tokens
     from loomtui.cards.cards import Cards
+    from loomtui.cards.inbox import Inbox
     from loomtui.chat.chat import Chat
     from loomtui.chat.hooks import TickHooks
     from loomtui.chat.scope import Stage
@@ -180,6 +181,12 @@ class Loom:
         from loomtui.office.mail import Post
 
         return Post(self.settings, self.store, self.cards)
+
+    @cached_property
+    def inbox(self) -> "Inbox":
+        from loomtui.cards.inbox import Inbox
+
+        return Inbox(self.settings, self.store, self.cards)
 
     @cached_property
     def runs(self) -> "Runs":

@@ -4,7 +4,7 @@ from typing import Any
 
 import msgspec
 
-from loomtui.actions import calendar, claims, handed_on, mail, outside, rules, settings, tasks
+from loomtui.actions import calendar, claims, handed_on, mail, outside, owed, rules, settings, tasks
 from loomtui.actions.kind import ActionKind
 from loomtui.authority.rules import KindOutline
 from loomtui.connectors import kinds as connector_kinds
@@ -40,6 +40,11 @@ _KINDS: tuple[type[ActionKind], ...] = (
     claims.Keep,
     claims.Finish,
     claims.Restate,
+    claims.AcceptChange,
+    owed.FinishDebt,
+    owed.DropDebt,
+    owed.KeepDebt,
+    owed.MoveDebt,
     claims.AdoptPlan,
     claims.DropPlan,
     rules.Mute,

@@ -7,7 +7,7 @@ import msgspec
 
 from loomtui.actions.kind import ActionKind, Means
 from loomtui.domain.actions import Effect, Outcome, Receipt
-from loomtui.domain.claims import CORE_KINDS, Claim, Status
+from loomtui.domain.claims import CORE_KINDS, Claim, Quote, Status
 from loomtui.domain.errors import Refused
 from loomtui.domain.ids import IdKind
 from loomtui.domain.records import Voice
@@ -175,6 +175,19 @@ class Restate(ClaimRuling):
             if claim.current and claim.voice is Voice.USER and folded(claim.text) == folded(self.body):
                 return claim
         return None
+
+
+class AcceptChange(Restate):
+    """Restating a claim in the later words that put it in doubt. The new claim cites them."""
+
+    name = "claim.change"
+    will = "retire {claim}, and hold this in its place"
+
+    def rule(self, db: Db, id: str, me: str | None) -> object:
+        doubt = claims.get(db, id).doubt
+        new = rulings.restate(db, id, self.body, me)
+        claims.add_quotes(db, new.id, [Quote(doubt.record, doubt.quote)] if doubt else [])
+        return new
 
 
 class _OnPlan(ClaimRuling):

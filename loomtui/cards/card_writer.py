@@ -63,7 +63,7 @@ def file(db: Db, proposal: Proposal, proposer: str, run: str | None) -> str:
 
 def file_from_outside(db: Db, gate: Gate, proposal: Proposal, proposer: str, run: str | None) -> Card | None:
     """For any proposer but a watcher. Gives the card for this cause, new or not, and none if that was forgotten."""
-    proposal = tidied(db, replace(proposal, task=None))
+    proposal = tidied(db, replace(proposal, task=None, weight=None))
     for action in proposal.actions:
         if refusal := gate.refusal(db, action):
             raise Refused(refusal)

@@ -41,10 +41,10 @@ class Cards:
         self._executor = executor
         self._checked: object = None
 
-    async def refresh(self, run: RunEntry | None = None) -> builtins.list[Proposal]:
-        """With a tick's `run`, it also looks for new mail and events. Returns the proposals that are new."""
+    async def refresh(self, run: RunEntry | None = None, *, new: bool = False) -> builtins.list[Proposal]:
+        """With a tick's `run`, or `new`, it also looks for new mail and events. Returns the proposals that are new."""
         await self._ledger.catch_up()
-        scope = Scope(self._settings, self._gate, ticking=run is not None, run=run.id if run else None)
+        scope = Scope(self._settings, self._gate, ticking=new or run is not None, run=run.id if run else None)
         if run and run.dry:
             return await self._store.read(lambda db: [s.makes for s in upkeep.due(db, WATCHERS, scope) if s.makes])
         made = await self._store.write(_catch_up, scope) if await self._store.read(self._behind, scope) else []
@@ -180,6 +180,16 @@ class Cards:
         if card.group or card.proposer in _HOLDING_OTHERS:
             self._checked = None  # Its group shrinks, or the plan that it held back can show.
         return card
+
+    async def not_for_me(self, id: str, *, channel: str = "script") -> Card:
+        """Skips a mail's card, and teaches the reader that such mail does not need the user."""
+        await self._store.write(rulings.not_for_me, id, channel)
+        return await self._store.read(_one, id)
+
+    async def shift(self, id: str, steps: int, *, channel: str = "script") -> Card:
+        """Raises its priority by so many steps, or with a negative number lowers it."""
+        await self._store.write(rulings.shift, id, steps, channel)
+        return await self._store.read(_one, id)
 
     async def undo(self, id: str, *, channel: str = "script") -> Card:
         """Takes back the card's last ruling, and whatever it changed inside loomtui."""

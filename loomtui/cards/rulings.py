@@ -9,15 +9,16 @@ from loomtui.actions.catalog import kind_of
 from loomtui.actions.gate import Gate
 from loomtui.cards.card_writer import USER, grounds
 from loomtui.domain.actions import Action, Effect
-from loomtui.domain.cards import BY_LEVEL, Card, CardStatus, Ruling
+from loomtui.domain.cards import BY_LEVEL, MAIL, Card, CardStatus, Ruling
 from loomtui.domain.errors import BadInput, Refused
 from loomtui.domain.goals import TaskMark
 from loomtui.domain.letters import Envelope, is_mail
 from loomtui.domain.records import Entry, Voice
 from loomtui.domain.text import storable
 from loomtui.memory import rulings as claim_rulings
+from loomtui.memory.reading import mail_rulings
 from loomtui.memory.rulings import restate
-from loomtui.store import audit, cards, claims, goals, intents, records, unsaved, versions
+from loomtui.store import audit, cards, claims, goals, intents, readings, records, unsaved, versions
 from loomtui.store.db import Db, from_json
 
 MAX_DRAFT = 100_000
@@ -30,6 +31,7 @@ class Before(msgspec.Struct, omit_defaults=True):
     members: tuple[str, ...] = ()  # skipped along with their group
     record: str | None = None  # holds a skip's reason
     correction: str | None = None  # the claim that a skip's reason became
+    taught: tuple[str, ...] = ()  # the mails that a skip said were not for the user
     mark: TaskMark | None = None  # of the task that an approval moves on
     envelope: bool = False  # an edit changed the mail's envelope, and not its text
     archiving: int | None = None  # the intent that archives a skipped card's mail
@@ -138,6 +140,27 @@ def skip(db: Db, id: str, *, reason: str | None, corrects: str | None, author: s
     _record(db, card, "skip", channel, before)
 
 
+def not_for_me(db: Db, id: str, channel: str) -> None:
+    """Skips a mail's card, drops what the mail asked, and teaches the reader."""
+    card = _open(db, id)
+    members = [member for member in cards.members(db, id) if member.open]
+    if any(one.proposer != MAIL for one in members or [card]):
+        raise Refused(f"{id} was not made from a mail that asks you something. Skip it instead.")
+    mails = tuple(record for one in members or [card] for record in one.proposal.evidence)
+    before = Before(card.status, card.until, tuple(member.id for member in members), taught=mails)
+    before.snapshots = mail_rulings.not_for_me(db, mails)
+    for each in (id, *before.members):
+        cards.update(db, each, status=CardStatus.SKIPPED, until=None, note="Not for you.")
+    _record(db, card, "skip", channel, before)
+
+
+def shift(db: Db, id: str, steps: int, channel: str) -> None:
+    """Raises a card, or lowers it. The other way undoes it, so it is no ruling to undo."""
+    card = _open(db, id)
+    cards.update(db, id, raised=max(-3, min(3, card.raised + steps)))
+    audit.append(db, db.now, "card.raised" if steps > 0 else "card.lowered", USER, id, {"channel": channel})
+
+
 def last(db: Db, id: str) -> Ruling:
     """The ruling that `undo` would take back."""
     card = cards.get(db, id)
@@ -176,6 +199,10 @@ def undo(db: Db, ruling: Ruling, channel: str, *, reverted: bool) -> None:
         goals.set_mark(db, card.proposal.task, replace(before.mark, why=mark.why))
     if before.record:
         records.set_retired(db, list(records.many(db, [before.record])), True)
+    if before.taught:
+        claim_rulings.restore(db, before.snapshots)
+        for record in records.many(db, before.taught):
+            readings.teach(db, record, None)
     if before.correction:
         claim_rulings.take_back(db, before.correction, before.snapshots)
     if ruling.what == "edit" and not card.stale:

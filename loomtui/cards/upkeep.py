@@ -161,6 +161,7 @@ def _summary(db: Db, inside: list[Card]) -> Proposal:
             evidence=tuple(id for card in inside for id in card.evidence),
             due=min((card.due for card in inside if card.due), default=None),
             priority=min(card.proposal.priority for card in inside),
+            weight=max((card.proposal.weight for card in inside if card.proposal.weight), default=None),
             sender=first.sender,
         ),
     )

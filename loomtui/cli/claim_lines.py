@@ -8,12 +8,18 @@ from loomtui.domain.claims import Claim
 
 def claim_table(out: Output, claims: Iterable[Claim], empty: str = "") -> str:
     rows = (
-        (claim.id, claim.kind, claim.basis, out.date(claim.valid_from), f"{claim.text}  {_remarks(claim)}")
+        (
+            claim.id,
+            claim.kind,
+            claim.basis,
+            out.date(claim.valid_from),
+            f"{claim.titled if claim.owed else claim.text}  {_remarks(claim)}",
+        )
         for claim in claims
     )
     return table(rows, empty)
 
 
 def _remarks(claim: Claim) -> str:
-    remarks = [remark for remark in (claim.about, claim.remark, claim.needs_review and "needs review") if remark]
+    remarks = [remark for remark in (claim.about, claim.remark, claim.caveat) if remark]
     return f"({'; '.join(remarks)})" if remarks else ""

@@ -129,6 +129,10 @@ class Connector(ABC, Generic[OptionsT]):
         """Read the world back: verified if it is there, failed if it surely is not, otherwise unverified."""
         return Receipt(Outcome.UNVERIFIED, f"The connector {self.name} cannot read the result back.")
 
+    async def in_inbox(self, since: datetime) -> set[str] | None:
+        """For a mailbox: the Message-IDs of its inbox since then. The card of a mail that is not among them closes."""
+        return None
+
     async def close(self) -> None:
         """Let go of whatever is kept between polls."""
 

@@ -15,7 +15,9 @@ from loomtui.domain.text import one_line
 from loomtui.ingest.problems import Problem
 from loomtui.memory.filing import file_entries
 from loomtui.memory.intake import Intake
-from loomtui.store import connectors
+from loomtui.memory.reading import mail_rulings
+from loomtui.memory.reading.effects import HORIZON
+from loomtui.store import connectors, triage
 from loomtui.store.connectors import State
 from loomtui.store.db import Db
 from loomtui.store.store import Store
@@ -25,6 +27,7 @@ _LONGEST_WAIT = timedelta(hours=2)
 _CLOCK_SLACK = timedelta(days=1)  # No wait is longer, so a stored time further ahead comes from a wrong clock.
 # Settings that release 0.1.0 lacks. At their defaults, they must not make its cursors look like another set-up's.
 _ADDED_LATER: dict[str, dict[str, object]] = {"mail": {"archive": True}, "github": {"days": 30}}
+_DELIVERY_SLACK = timedelta(days=7)  # A mail's own date may be later than its arrival.
 _REQUESTS_PER_BATCH = 4  # a server that drips bytes never trips a socket's timeout, so each batch has a deadline
 
 
@@ -78,6 +81,7 @@ class Sync:
             self._state = replace(self._state, cursor=cursor)
         try:
             await self._pull(report, seconds)
+            await self._note_put_away(clock.now())
             state = replace(self._state, last_sync=clock.now(), error=None, failures=0, retry_at=None)
         except Exception as error:  # Whatever a source or another package's connector does, the others go on.
             self._result.error = failure(self._connector, error)
@@ -102,6 +106,18 @@ class Sync:
                 return
             await self._keep(batch)
             report(Progress(f"Syncing {self._connector.name}", self._result.added))
+
+    async def _note_put_away(self, now: datetime) -> None:
+        """Mail that the user has archived or deleted elsewhere no longer waits here."""
+        period = now - HORIZON, now + _CLOCK_SLACK
+        waiting = await self._store.read(triage.perhaps_waiting, source_of(self._connector), *period)
+        ids = {record.id: record.mail.message_id for record in waiting if record.mail and record.mail.message_id}
+        if not ids:
+            return
+        async with asyncio.timeout(self._connector.options.timeout * _REQUESTS_PER_BATCH):
+            present = await self._connector.in_inbox(min(record.when for record in waiting) - _DELIVERY_SLACK)
+        if present is not None and (gone := [id for id, message in ids.items() if message not in present]):
+            await self._store.write(mail_rulings.put_away, gone)
 
     async def _keep(self, batch: Batch) -> None:
         result, source = self._result, source_of(self._connector)

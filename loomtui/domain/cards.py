@@ -1,7 +1,7 @@
 """Cards: the places where loomtui stops for a person to decide."""
 
 from dataclasses import dataclass, field, replace
-from datetime import datetime, timedelta
+from datetime import datetime
 from enum import StrEnum
 
 from loomtui.domain.actions import Action, Receipt
@@ -23,6 +23,9 @@ class CardStatus(StrEnum):
 WAITING = frozenset({CardStatus.WAITING, CardStatus.FAILED})
 OPEN = WAITING | {CardStatus.SNOOZED, CardStatus.MUTED}
 BY_LEVEL = "authority"  # the channel of an approval that one of the user's levels gave
+_SOON, _LATELY = 3, 7  # days before and after a date
+_MATTERS, _GRAVE = 2.0, 3.5  # weights
+MAIL, DOUBTS = "mail", "doubts"  # the proposers of cards for mail that asks, and for claims in doubt
 GROUP = "group"  # the proposer of a card that stands for several others
 
 
@@ -47,6 +50,7 @@ class Proposal:
     choices: tuple[Choice, ...] = ()  # in place of `action`; the first is the default
     due: datetime | None = None
     priority: int = 2  # before its due date and goal are counted
+    weight: float | None = None  # how much hangs on it, from 0 to about 5; by default, what `priority` implies
     goal: str | None = None
     task: str | None = None  # moves on when the action is done
     sender: str | None = None  # whom it is grouped and muted by
@@ -98,7 +102,9 @@ class Card:
     pending: bool = False  # approved, with no receipt yet
     note: str | None = None  # why it was skipped or closed
     receipt: Receipt | None = None
+    raised: int = 0  # by the user, in steps; negative if they lowered it
     proposal: Proposal = field(metadata=PRIVATE)
+    weight: float = field(default=0.0, metadata=PRIVATE)  # orders the cards of one priority
     grounds: str = field(default="", metadata=PRIVATE)  # a hash of its evidence as last seen
     wordings: tuple[Wording, ...] = field(default=(), metadata=PRIVATE)  # one for each choice, or one for `action`
     done_unasked: bool = field(default=False, metadata=PRIVATE)  # a small change, shown so that it can be undone
@@ -143,18 +149,46 @@ class Card:
         return f"overdue {due}" if self.overdue else "due today" if due == day(now, now) else f"due {due}"
 
     @property
-    def urgency(self) -> tuple[bool, int, float, int]:
+    def urgency(self) -> tuple[int, float, float, int]:
         """Sorts the most urgent first."""
-        return not self.overdue, self.priority, self.due.timestamp() if self.due else float("inf"), int(self.id[1:])
+        return self.priority, -self.weight, self.due.timestamp() if self.due else float("inf"), int(self.id[1:])
 
 
-def priority_of(proposal: Proposal, now: datetime) -> int:
-    """P0 is overdue or due today. Serving a goal raises any other card one step, and so at most to P1."""
-    if proposal.due and proposal.due.astimezone(now.tzinfo).date() <= now.date():
-        return 0
-    if proposal.due and proposal.due - now <= timedelta(days=3):
-        return 1
-    return min(3, max(1, proposal.priority - bool(proposal.goal)))
+def priority_of(proposal: Proposal, now: datetime, raised: int = 0) -> int:
+    """P0 is what is grave, due today or lately overdue. Serving a goal raises any other card one step, at most to P1.
+
+    A date counts for a step less where little hangs on it, so that lunch today does not top the list.
+    """
+    priority = min(3, max(1, proposal.priority - bool(proposal.goal)))
+    slight = proposal.weight is not None and proposal.weight < _MATTERS
+    if proposal.due:
+        days = _days_left(proposal.due, now)
+        if -_LATELY <= days <= 0:
+            priority = int(slight)
+        elif days <= _SOON:
+            priority = min(priority, 1 + slight)
+    if proposal.weight is not None and proposal.weight >= _GRAVE and not _long_overdue(proposal, now):
+        priority = 0
+    return min(3, max(0, priority - raised))
+
+
+def weight_of(proposal: Proposal, now: datetime, raised: int = 0) -> float:
+    """What hangs on it, and more as its date nears. What is due today outranks what is long overdue."""
+    weight = 3.5 - proposal.priority if proposal.weight is None else proposal.weight
+    days = _days_left(proposal.due, now) if proposal.due else None
+    if days == 0:
+        weight += 1.5
+    elif days is not None and -_LATELY <= days <= _SOON:
+        weight += 1.0 if days <= 1 else 0.5
+    return weight + 10 * raised
+
+
+def _days_left(due: datetime, now: datetime) -> int:
+    return (due.astimezone(now.tzinfo).date() - now.date()).days
+
+
+def _long_overdue(proposal: Proposal, now: datetime) -> bool:
+    return proposal.due is not None and _days_left(proposal.due, now) < -_LATELY
 
 
 def is_overdue(due: datetime | None, now: datetime) -> bool:

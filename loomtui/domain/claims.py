@@ -6,6 +6,8 @@ from enum import StrEnum
 
 from loomtui.domain.plain import PRIVATE
 from loomtui.domain.records import Voice
+from loomtui.domain.text import one_line
+from loomtui.domain.times import day
 
 
 class Kind(StrEnum):
@@ -106,6 +108,15 @@ class Doubt:
     time: datetime
     settles: bool = False
 
+    @property
+    def who(self) -> str:
+        return one_line((self.author or "").partition("<")[0], 60)
+
+    def told(self, now: datetime, width: int = 300) -> str:
+        """Such as: Jo wrote on 9 Mar: “I took another job.”"""
+        origin = f"{self.who} wrote on" if self.who else "A note says, on"
+        return f"{origin} {day(self.time, now)}: “{one_line(self.quote, width)}”"
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Statement:
@@ -187,6 +198,14 @@ class Claim:
         subject, slash, _ = (self.about or "").partition("/")
         clear = not slash or self.kind == Kind.EVENT or subject[:4].casefold() in self.text.casefold()
         return self.text if clear else f"{self.about}: {self.text}"
+
+    @property
+    def caveat(self) -> str:
+        """What must be said wherever it is listed as holding."""
+        if self.doubt is None:
+            return "needs review" * self.needs_review
+        what = "may be settled" if self.doubt.settles else "may have changed"
+        return f"needs review, {what}: “{one_line(self.doubt.quote, 160)}”"
 
     @property
     def remark(self) -> str:

@@ -60,6 +60,7 @@ class Act:
     confidence: float = 1.0
     owed: Owed | None = None
     due: datetime | None = None  # counted from when the record was written
+    chasing: bool = False  # it asks again for something that was asked before
     target: str | None = None  # a claim
     outcome: Outcome = Outcome.DONE
     sure: bool = True

@@ -61,10 +61,12 @@ def _written(title: str, parts: Iterable[Part], heading: Callable[[str], str], e
 _MARGINS = {
     "goals": ("Goal", 2),
     "changed": ("Changed", 2),
+    "doubts": ("In doubt", 2),
     "holds": ("Holds", 1),
     "hypotheses": ("Unproven", 1),
     "next": ("Next", 2),
     "held_up": ("Held up", 1),
+    "owed": ("Owed", 1),
     "waiting": ("Waiting", 1),
 }
 _HALF_AN_ASIDE = re.compile(r" \([^()]{0,16}$")

@@ -32,6 +32,8 @@ def between(db: Db, since: datetime, until: datetime | None = None) -> list[Line
 
 def _change(claim: Claim, happened: set[str], predecessor: Claim | None, rivals: list[Claim]) -> tuple[int, str] | None:
     text = one_line(claim.titled, 160)
+    if claim.owed and (claim.owed.requested or Change.ADDED in happened):
+        return None  # Mail opens and closes these by the dozen, and they have a list of their own.
     if claim.status is Status.DISPUTED and Status.DISPUTED in happened:
         return 1, "Disputed: " + " or ".join([*(f"{one_line(one.text, 80)} [{one.id}]" for one in rivals), text])
     if claim.current and predecessor:
@@ -42,8 +44,8 @@ def _change(claim: Claim, happened: set[str], predecessor: Claim | None, rivals:
         return 3, f"Done: {text}"
     if claim.status in FALLEN - {Status.SUPERSEDED} and claim.status in happened and claim.kind in _STEERING:
         return 2, f"A {claim.kind} was revoked" if claim.status is Status.REVOKED else f"Expired: {text}"
-    if claim.current and Change.ADDED in happened and claim.kind not in (Kind.GOAL, Kind.TASK):
-        if claim.owed or claim.author == "loomtui":  # These are whole sentences already.
+    if claim.current and Change.ADDED in happened and claim.kind not in (Kind.GOAL, Kind.TASK) and not claim.doubt:
+        if claim.author == "loomtui":  # These are whole sentences already.
             return 5, text
         who = one_line((claim.author or "elsewhere").partition(" <")[0], 40)
         said = "" if claim.voice is Voice.USER else f" from {who}"

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from loomtui.memory.eraser import Eraser
     from loomtui.memory.intake import Intake
     from loomtui.memory.people import People
+    from loomtui.memory.reading.owed import Debts
+    from loomtui.memory.reading.reader import BuiltInReader
     from loomtui.memory.recall.recall import Recall
     from loomtui.memory.retention import Retention
     from loomtui.memory.spending import Spending
@@ -81,6 +83,18 @@ class Memory:
         from loomtui.memory.curation.curation import Curation
 
         return Curation(self._settings, self._store, self.spending, self.recall)
+
+    @cached_property
+    def reader(self) -> "BuiltInReader":
+        from loomtui.memory.reading.reader import BuiltInReader
+
+        return BuiltInReader(self._settings, self._store, self._models)
+
+    @cached_property
+    def owed(self) -> "Debts":
+        from loomtui.memory.reading.owed import Debts
+
+        return Debts(self._store, self.claims)
 
     @cached_property
     def digests(self) -> "Digests":

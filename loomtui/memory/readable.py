@@ -74,7 +74,7 @@ def _entry(claim: Claim, cited: dict[str, Record]) -> Iterable[str]:
         claim.depends_on and f"rests on {', '.join(claim.depends_on)}",
         (claim.supports or claim.weakens) and f"evidence: {claim.supports} for, {claim.weakens} against",
         claim.remark,
-        claim.needs_review and "needs review",
+        claim.caveat,
     )
     yield f"- **{claim.id}** {literal(claim.text)} ({literal('; '.join(str(fact) for fact in facts if fact))})"
     for quote in claim.sources:

@@ -6,10 +6,12 @@ from datetime import datetime
 from loomtui.domain.cards import Card
 from loomtui.domain.claims import Basis, Claim, Kind
 from loomtui.domain.goals import TaskState, Tree
+from loomtui.domain.owed import Debt
 from loomtui.domain.reports import Line, Part
 from loomtui.domain.text import count, one_line
 from loomtui.domain.times import day, moment
 from loomtui.memory import agenda, changes
+from loomtui.memory.reading import owed
 from loomtui.store import cards, watching
 from loomtui.store.db import Db
 
@@ -35,12 +37,37 @@ def changed(db: Db, since: datetime) -> Part:
 
 def holding(db: Db, told: Container[str] = ()) -> Part:
     def line(claim: Claim) -> Line:
-        notes = [claim.kind, day(claim.valid_from, db.now), claim.remark, "needs review" * claim.needs_review]
+        notes = [claim.kind, day(claim.valid_from, db.now), claim.remark, claim.caveat]
         notes.append("hypothesis" * (claim.basis is Basis.HYPOTHESIS))
         return Line(f"{one_line(claim.titled, 160)} ({', '.join(filter(None, notes))})", claim.id)
 
     found = watching.latest(db, (Kind.DECISION, Kind.CONSTRAINT), 500)
-    return _part("holds", "What still holds", (line(claim) for claim in found if claim.id not in told), 8)
+    sure = [claim for claim in found if claim.id not in told and not claim.doubt]
+    return _part("holds", "What still holds", map(line, sure), 8)
+
+
+def doubts(db: Db) -> Part:
+    """The claims that later words seem to overturn, the latest doubt first."""
+    doubted = [(claim, claim.doubt) for claim in watching.to_review(db) if claim.current and claim.doubt]
+    doubted.sort(key=lambda pair: pair[1].time, reverse=True)
+    lines = (
+        Line(f"{one_line(claim.titled, 120)} ({doubt.told(db.now, 160)})", claim.id)
+        for claim, doubt in doubted
+        if not doubt.settles
+    )
+    return _part("doubts", "What may no longer hold", lines, 5)
+
+
+def owing(db: Db) -> Part:
+    """Promises in either direction, and the user's own requests. What others ask of the user is on cards."""
+    debts = [debt for debt in owed.debts(db) if debt.person and not (debt.by_me and debt.requested)]
+    debts.sort(key=lambda debt: (not debt.overdue, debt.due is None))
+
+    def line(debt: Debt) -> Line:
+        who = f"You owe {debt.person}" if debt.by_me else f"{debt.person} owes you"
+        return Line(f"{one_line(who, 80)}: {one_line(debt.text, 120)} ({debt.timing(db.now)})", debt.id)
+
+    return _part("owed", "Owed", map(line, debts), 4)
 
 
 def hypotheses(tree: Tree, told: Container[str] = ()) -> Part:

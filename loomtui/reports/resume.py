@@ -60,14 +60,17 @@ def _resume(db: Db, since: datetime) -> Resume:
     changed, step = parts.changed(db, since), parts.next_step(frontier, waiting, db.now)
     told = {id for line in changed.lines for id in cited_in(line.text + line.citation)}
     told |= {line.id for line in step.lines if line.id}
+    urgent = sum(card.priority == 0 or bool(card.due and card.due.date() == db.now.date()) for card in waiting)
     found = (
         parts.goals(frontier),
         changed,
+        parts.doubts(db),
         parts.holding(db, told),
         parts.hypotheses(frontier, told),
         step,
         parts.held_up(frontier),
-        parts.waiting_cards(waiting, db.now, told, most=3),
+        parts.owing(db),
+        parts.waiting_cards(waiting, db.now, told, most=min(8, max(3, urgent))),
     )
     title = "Where things stand" + f", and what changed since {day(since, db.now)}" * bool(changed.lines)
     return Resume.of("resume", title, found, empty=not any(part.lines for part in found))

@@ -14,6 +14,7 @@ from loomtui.domain.cards import (
     default_choice,
     is_overdue,
     priority_of,
+    weight_of,
     with_draft,
 )
 from loomtui.domain.ids import IdKind
@@ -24,7 +25,7 @@ _id, _number = IdKind.CARD.of, IdKind.CARD.number
 _SELECT = """
     SELECT c.id, c.status, c.proposer, c.run, c.proposal, c.grounds, c.explicit, c.stale, c.choice, c.parent, c.created,
            c.changed, c.until, c.note, v.text, v.author, v.evidence, i.state, i.receipt, c.goal,
-           (SELECT envelope FROM envelopes WHERE card = c.id ORDER BY id DESC LIMIT 1)
+           (SELECT envelope FROM envelopes WHERE card = c.id ORDER BY id DESC LIMIT 1), c.raised
     FROM cards c
     LEFT JOIN versions v ON v.id = (SELECT max(id) FROM versions WHERE card = c.id)
     LEFT JOIN intents i ON i.id = (SELECT max(id) FROM intents WHERE card = c.id)"""
@@ -42,7 +43,9 @@ def _card(db: Db, row: Row, now: datetime) -> Card:
         type=proposal.type,
         title=edited.title,
         status=CardStatus(row[1]),
-        priority=priority_of(proposal, now),
+        priority=priority_of(proposal, now, row[21]),
+        weight=weight_of(proposal, now, row[21]),
+        raised=row[21],
         due=proposal.due,
         why=proposal.why,
         evidence=tuple(dict.fromkeys((*proposal.evidence, *(row[16] or "").split()))),

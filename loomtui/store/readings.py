@@ -3,16 +3,24 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from datetime import datetime
+from typing import NamedTuple
 
 from loomtui.domain.claims import Claim
 from loomtui.domain.ids import IdKind
-from loomtui.domain.readings import Act, Needs, Origin, Reading
+from loomtui.domain.readings import BUILT_IN, Act, Needs, Origin, Reading
 from loomtui.domain.records import Record
 from loomtui.store import claims, records
 from loomtui.store.db import EACH, Db, from_json, to_json
 
 MADE = "made"
 _record, _claim = IdKind.RECORD.number, IdKind.CLAIM.number
+
+
+class Lesson(NamedTuple):
+    """The user's word on what a mail needs."""
+
+    needs: Needs
+    time: datetime
 
 
 def select(db: Db, where: str, *values: object) -> list[Reading]:
@@ -134,3 +142,58 @@ def hand_over(db: Db, old: str, new: str) -> None:
 def open_commitments(db: Db) -> list[Claim]:
     """Oldest first."""
     return claims.select(db, "owed IS NOT NULL AND status IN ('active', 'disputed') ORDER BY valid_from, id")
+
+
+def between(db: Db, start: datetime, end: datetime) -> list[tuple[Record, Reading]]:
+    """The mail of a period that has been read, oldest first."""
+    return _with_records(db, "r.kind = 'mail' AND r.time BETWEEN ? AND ?", start, end)
+
+
+def _with_records(db: Db, where: str, *values: object) -> list[tuple[Record, Reading]]:
+    found = records.select(db, f"{where} AND NOT r.retired ORDER BY coalesce(r.time, r.learned), r.id", *values)
+    read = many(db, [record.id for record in found])
+    return [(record, read[record.id]) for record in found if record.id in read]
+
+
+def to_match(db: Db, since: datetime | None, limit: int) -> list[tuple[Record, Reading]]:
+    """The readings that have not been compared with the claims, and all those since a time. Oldest first.
+
+    Mail counts whatever it says, since any reply answers. Other records count only if they have an act.
+    """
+    fresh = "SELECT record FROM readings WHERE NOT matched UNION SELECT record FROM readings WHERE time >= ?"
+    wanted = f"""SELECT record FROM readings JOIN records ON id = record
+                 WHERE record IN ({fresh}) AND origin IN ('person', 'notice') AND (kind = 'mail' OR acts != '[]')
+                 ORDER BY readings.time DESC LIMIT ?"""
+    return _with_records(db, f"r.id IN ({wanted})", since, limit)
+
+
+def unmatched(db: Db) -> list[str]:
+    return [IdKind.RECORD.of(number) for number in db.column("SELECT record FROM readings WHERE NOT matched")]
+
+
+def set_matched(db: Db, ids: Iterable[str]) -> None:
+    db.run(f"UPDATE readings SET matched = 1 WHERE record IN {EACH}", records.numbers(ids))
+
+
+def claims_seen(db: Db, ids: Iterable[str]) -> dict[str, int]:
+    """For each of these records that a model read, the number of the newest claim that it could have been shown."""
+    query = f"SELECT record, last_claim FROM readings WHERE record IN {EACH} AND reader != ?"
+    return {IdKind.RECORD.of(record): last for record, last in db.stream(query, records.numbers(ids), BUILT_IN)}
+
+
+def teach(db: Db, record: str, needs: Needs | None) -> None:
+    """None takes the lesson back."""
+    db.run("DELETE FROM lessons WHERE record = ?", _record(record))
+    if needs:
+        db.insert("lessons", record=_record(record), needs=needs, time=db.now)
+
+
+def lessons(db: Db, limit: int = -1) -> dict[str, Lesson]:
+    """By record, the latest first."""
+    rows = db.stream("SELECT record, needs, time FROM lessons ORDER BY time DESC, record DESC LIMIT ?", limit)
+    return {IdKind.RECORD.of(record): Lesson(Needs(needs), db.time(float(at))) for record, needs, at in rows}
+
+
+def latest_openings(db: Db) -> list[str]:
+    """How the latest mails begin."""
+    return db.column("SELECT substr(text, 1, 600) FROM records WHERE kind = 'mail' ORDER BY time DESC LIMIT 200")

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from loomtui.chat.hooks import TickHooks
 
 _RECORDS_CURATED = 200  # in one tick, so that a backlog never holds up the next
+_OLDER_RECORDS_READ = 300
 _VECTORS = 2000
 
 
@@ -105,6 +106,9 @@ class Tick:
     async def _make_cards(self) -> None:
         try:
             self._result.claims += await self._memory.curation.from_structure()
+            read = await self._memory.reader.run(self._report, older=_OLDER_RECORDS_READ)
+            self._result.claims += read.claims
+            self._result.backlog |= bool(read.records and read.waiting)
         finally:
             await self._cards.refresh(self._run)
 

@@ -46,7 +46,8 @@ async def test_a_failure_is_never_shown_or_logged_as_done(loom, world):
     assert (failed.status, failed.standing) == ("failed", "failed")
     assert "refused" in failed.receipt.detail and failed.receipt.recovery
     assert [waiting.id for waiting in await tick(loom)] == [card.id]
-    assert await events(loom, "action") == ["action.failed"] and await loom.memory.claims.state() == []
+    assert await events(loom, "action") == ["action.failed"]
+    assert [claim.kind for claim in await loom.memory.claims.state()] == ["commitment"]  # The request is still open.
     world.fault = ""
     assert (await loom.cards.approve(card.id)).standing == "verified"
 

@@ -90,16 +90,24 @@ async def test_a_goal_from_anyone_else_waits_for_the_user(loom):
     assert await texts(loom) == ["Sell to banks"]
 
 
-async def test_overdue_comes_first_then_due_dates_then_goals(loom):
+async def test_today_comes_first_then_what_is_late_or_near_then_goals(loom):
     goal = await say(loom, "Win three pilots", kind="goal")
     await loom.cards.propose(Proposal(title="plain", why=""))
     await loom.cards.propose(Proposal(title="for the goal", why="", evidence=(goal.id,)))
-    for text, hours in (("soon", 48), ("today", 3), ("late", -30), ("far", 24 * 9), ("ancient", -24 * 90)):
+    for text, hours in (
+        ("soon", 48),
+        ("today", 3),
+        ("late", -30),
+        ("stale", -24 * 20),
+        ("far", 24 * 9),
+        ("ancient", -24 * 90),
+    ):
         await say(loom, text, kind="commitment", due=now(loom) + timedelta(hours=hours))
     assert [(card.title, card.priority, card.type) for card in await tick(loom)] == [
-        ("late", 0, "overdue"),
         ("today", 0, "deadline"),
+        ("late", 0, "overdue"),
         ("soon", 1, "deadline"),
+        ("stale", 1, "overdue"),
         ("for the goal", 1, "request"),
         ("plain", 2, "request"),
     ]

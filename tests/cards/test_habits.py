@@ -16,7 +16,7 @@ async def test_skipping_one_sender_proposes_a_mute_that_applies_only_on_approval
     card = await improvement(loom)
     assert await loom.authority.mutes() == []
     await loom.cards.approve(card.id)
-    await mail(loom, "One more offer?")
+    await mail(loom, "Could you look at one more?")
     assert await tick(loom) == []
     await loom.cards.undo(card.id)
     assert {card.type for card in await loom.cards.list()} == {"reply", "improvement"}

@@ -39,7 +39,7 @@ async def test_mail_that_needs_nothing_makes_no_card(loom):
         {"sender": ME},
         {"List_Unsubscribe": "<mailto:leave@example.com>"},
         {"sender": "no-reply@example.com"},
-        {"days_ago": 14.1},
+        {"days_ago": 30.1},
     ):
         await mail(loom, "Can you confirm the price?", **fields)
     await mail(loom, "Hi Bob,\n\nCan you confirm?", to=f"bob@example.com, {ME}")

@@ -38,6 +38,17 @@ async def test_reads_inbox_and_sent_mail_and_marks_nothing_read(dovecot, work, s
     assert [(await sync()).added, (await sync()).added] == [1, 0]
 
 
+async def test_a_card_closes_when_its_mail_is_deleted_on_the_server(loom, dovecot, work, sync):
+    dovecot.deliver(work, mail(), mail("Could you sign the lease?", "m2", Subject="Lease"))
+    await sync()
+    assert len((await loom.loop.tick()).cards) == 2
+    with dovecot.session(work) as imap:
+        imap.select()
+        imap.store("1", "+FLAGS", r"\Deleted")
+    await sync()
+    assert [card.title for card in await loom.cards.list()] == ["Lease"]
+
+
 async def test_a_renumbered_folder_is_read_again_without_doubles(loom, dovecot, account, sync, stored):
     user = account["user"]
     with dovecot.session(user) as imap:

@@ -53,12 +53,13 @@ async def mail(loom, text, *, days_ago=0.1, **fields):
     return next(record for record in found if record.mail.message_id == id)
 
 
-async def sent_mail(loom, to, text="Good to meet you.", days_ago=40):
-    """A mail in the user's own sent folder."""
+async def sent_mail(loom, to, text="Good to meet you.", days_ago=40, subject="Hello", **headers):
+    """A mail in the user's own sent folder. Returns its Message-ID."""
     folder, when = loom.settings.paths.data / f"export{next(_numbers)}", now(loom) - timedelta(days=days_ago)
-    path, _ = write_mail(folder, when, text, subject="Hello", sender=ME, to=to)
+    path, id = write_mail(folder, when, text, subject=subject, sender=ME, to=to, **headers)
     (folder / "Sent.mbox").write_bytes(b"From sam Thu Jan  1 00:00:00 2026\n" + path.read_bytes())
     await loom.memory.intake.files([folder / "Sent.mbox"])
+    return id
 
 
 async def say(loom, text, voice=Voice.USER, **fields):

@@ -72,6 +72,8 @@ def turned_against(hypothesis: Claim) -> bool:
 
 def reviews(db: Db, scope: Scope, open: list[Card]) -> Iterator[Proposal]:
     for claim in watching.to_review(db):
+        if claim.current and claim.doubt:
+            continue  # It has a card that quotes the doubt.
         if claim.current:
             choices = (_choice("It still holds", "keep", claim), _choice("It no longer holds", "revoke", claim))
         elif claim.status is Status.SUPERSEDED:
@@ -158,7 +160,7 @@ def dates(db: Db, scope: Scope, open: list[Card]) -> Iterator[Proposal]:
     now, carded = db.now, {card.proposal.series for card in open}
     for claim in watching.due_before(db, now + _NOTICE):
         assert claim.due
-        if claim.kind == Kind.EVENT or (now - claim.due > _LONG_PAST and claim.id not in carded):
+        if claim.kind == Kind.EVENT or _from_mail(claim) or (now - claim.due > _LONG_PAST and claim.id not in carded):
             continue
         late = is_overdue(claim.due, now)
         due = moment(claim.due, now)
@@ -174,6 +176,11 @@ def dates(db: Db, scope: Scope, open: list[Card]) -> Iterator[Proposal]:
             due=claim.due,
             goal=watching.goal_served(db, [claim.id]),
         )
+
+
+def _from_mail(claim: Claim) -> bool:
+    """Whether the cards for mail and promises look after it, or it is someone else's to do."""
+    return claim.owed is not None and bool(claim.owed.address or not claim.owed.by_me or claim.doubt)
 
 
 def _origin(record: Record) -> str:

@@ -1,92 +1,104 @@
-"""Mail that waits for the user's answer, and the user's mail that waits for someone else's."""
+"""Mail that waits for the user, and tasks that wait for someone's mail."""
 
-import re
-from collections.abc import Iterable, Iterator
-from datetime import datetime, timedelta
+from collections.abc import Iterator
+from datetime import timedelta
 
-from loomtui.cards.watchers.asking import greets_another, question_in
+from loomtui.cards import verdicts
+from loomtui.cards.verdicts import Triaged
+from loomtui.cards.watchers import stock_mail
 from loomtui.cards.watchers.watcher import Scope
-from loomtui.domain import letters
+from loomtui.domain import threads
 from loomtui.domain.actions import Action
 from loomtui.domain.cards import Card, Proposal
 from loomtui.domain.goals import TaskState
 from loomtui.domain.ids import IdKind
-from loomtui.domain.records import Mail, Record
-from loomtui.domain.text import folded, one_line
+from loomtui.domain.readings import ActKind, Needs, Origin
+from loomtui.domain.records import Record
+from loomtui.domain.text import one_line
 from loomtui.domain.times import day
-from loomtui.memory.curation.dates import deadline
-from loomtui.settings.sections.personal import MeConfig
-from loomtui.store import claims, goals, records, watching
+from loomtui.domain.triage import YOU
+from loomtui.memory.reading import mail_rulings
+from loomtui.store import claims, goals, readings, records, triage, watching
 from loomtui.store.db import Db
 
-RECENT = timedelta(days=14)
-_PREFIX = re.compile(r"(?i)(?:(?:re|aw|sv|antw|回复) ?[:：] *){1,20}")
-_FORWARD = re.compile(r"(?i)(?:fwd?|wg|tr) ?:")
-_UNATTENDED = re.compile(r"(?i)(?:no|do.?not).?reply|^(?:mailer-daemon|postmaster|notifications?|bounces?)[@+-]")
-_NO_MAIL = Mail()
+RECENT = timedelta(days=30)
 
 
 def replies(db: Db, scope: Scope, open: list[Card]) -> Iterator[Proposal]:
-    me = scope.config.me
-    asking = [(record, question) for record in _candidates(db, scope, open) if (question := _asks_me(record, me))]
-    if not asking:
-        return
-    own = watching.mail_from(db, me.addresses, min(record.when for record, _ in asking))
-    answers = _Answers(own)
-    threads: dict[str, list[tuple[Record, str]]] = {}
-    for record, question in asking:
-        if not answers.to(record):
-            threads.setdefault(record.thread or record.id, []).append((record, question))
-    for thread, unanswered in threads.items():
-        record, question = unanswered[-1]
-        mail, ids = _mail(record), tuple(earlier.id for earlier, _ in unanswered[::-1])
-        why = f"{_name(record)} asked you on {day(record.when, db.now)}, and still waits: “{one_line(question, 300)}”"
-        if mail.reply_to not in (None, mail.sender):
-            why += f"\nIt came from {mail.sender}, but asks for replies at {mail.reply_to}."
-        body = _frame(_name(record), "Thanks for your message. I will get back to you on it.", me)
-        dates = [claim.due for claim in claims.quoting(db, ids) if claim.current] + [deadline(question, record)]
-        yield Proposal(
-            type="reply",
-            cause=f"reply {mail.message_id or record.id}",
-            series=thread,
-            title=record.title or "(no subject)",
-            why=why,
-            evidence=ids,
-            action=_reply(db, scope, record, body),
-            due=min(filter(None, dates), default=None),
-            goal=watching.goal_served(db, ids),
-            sender=mail.sender,
-            since=record.when,
-        )
+    """One card for each thread in which something still waits."""
+    waiting: dict[str, list[Triaged]] = {}
+    triaged = {one.record.id: one for one in verdicts.of_mails(db, _candidates(db, scope, open), scope.config.me)}
+    for one in triaged.values():
+        if one.waits:
+            waiting.setdefault(one.record.thread or one.record.id, []).append(one)
+    for thread, unanswered in waiting.items():
+        yield _proposal(db, scope, thread, unanswered)
+    for card in open:
+        latest = triaged.get(card.proposal.evidence[0]) if card.proposal.evidence else None
+        if card.proposal.series not in waiting and latest and _outlasts_its_verdict(card, latest):
+            yield card.proposal
 
 
-def follow_ups(db: Db, scope: Scope, open: list[Card]) -> Iterator[Proposal]:
-    """Only for mail in the user's own sent folder, since anyone can write the user's address in a From line."""
-    me, patience = scope.config.me, timedelta(days=scope.config.loop.follow_up_days)
-    latest = {record.thread or record.id: record for record in _candidates(db, scope, open) if _mail(record).sent}
-    tracked = {mark.reply_from for mark in goals.marks(db).values() if mark.until}  # Their tasks follow them up.
-    for thread, record in latest.items():
-        others = [address for address in _mail(record).to if not me.owns(address)]
-        if db.now - record.when < patience or not others or others[0] in tracked or _UNATTENDED.search(others[0]):
-            continue
-        if not (question := question_in(record.text, record.author)):
-            continue
-        later = [*records.in_thread(db, thread), *watching.mail_from(db, others, record.when)]
-        if any(other.when > record.when and _continues(other, record) for other in later):
-            continue
-        yield Proposal(
-            type="follow-up",
-            cause=f"follow-up {_mail(record).message_id or record.id}",
-            series=thread,
-            title=record.title or "(no subject)",
-            why=f"You asked {others[0]} on {day(record.when, db.now)}, and have no answer: “{one_line(question, 300)}”",
-            evidence=(record.id,),
-            action=_reply(db, scope, record, _frame("", "Have you had a chance to look at this?", me)),
-            priority=3,
-            goal=watching.goal_served(db, [record.id]),
-            sender=others[0],
-            since=record.when,
-        )
+def _outlasts_its_verdict(card: Card, mail: Triaged) -> bool:
+    """A card from an earlier release stays until its mail is read. No reader takes away the user's own draft."""
+    return mail.outcome is None and mail.ruled is None and (mail.reading is None or card.drafter == "user")
+
+
+def _proposal(db: Db, scope: Scope, thread: str, unanswered: list[Triaged]) -> Proposal:
+    latest = unanswered[-1]
+    record, mail = latest.record, latest.record.mail
+    assert mail
+    ids = tuple(one.record.id for one in reversed(unanswered))
+    weightiest = max((one.verdict for one in reversed(unanswered)), key=lambda verdict: verdict.weight)
+    to = mail.reply_to or mail.sender
+    automatic = latest.reading is not None and latest.reading.origin is Origin.NOTICE
+    answerable = not threads.is_unattended(to) and not (automatic and latest.verdict.needs is Needs.ACTION)
+    why = [_asked(db, unanswered, answerable=answerable)]
+    if weightiest.reasons:
+        why.append(f"Why it matters: {'; '.join(weightiest.reasons)}")
+    if answerable and to != mail.sender:
+        why.append(f"It came from {mail.sender}, but asks for replies at {to}.")
+    # The user's word makes a new card, even of a mail whose card they had skipped.
+    ruled = f" {latest.ruled.timestamp()}" if latest.ruled else ""
+    return Proposal(
+        type="reply" if answerable else "action",
+        cause=f"reply {mail.message_id or record.id}{ruled}",
+        series=thread,
+        title=record.title or "(no subject)",
+        why="\n".join(why),
+        evidence=ids,
+        action=_reply(db, scope, record) if answerable else _mark_done(db, ids),
+        due=next((one.due for one in reversed(unanswered) if one.due), None),
+        priority=min(one.verdict.priority for one in unanswered),
+        weight=weightiest.weight,
+        goal=watching.goal_served(db, ids),
+        sender=mail.sender,
+        since=record.when,
+    )
+
+
+def _asked(db: Db, unanswered: list[Triaged], *, answerable: bool) -> str:
+    """Who asked what. A reminder seldom says what it is about, so the first request is quoted in its place."""
+    first, last = unanswered[0], unanswered[-1]
+    reminding = last.reading is not None and any(act.chasing for act in last.reading.of_kind(ActKind.ASKS))
+    words = one_line((first if reminding else last).verdict.why, 320)
+    name, when = threads.sender_name(last.record), day(first.record.when, db.now)
+    if last.verdict.by == YOU and not (last.reading and last.reading.needs is not Needs.NOTHING):
+        return f"You said that this mail of {when} from {name} needs you."
+    if not answerable:
+        return f"A notice of {when} from {name} needs you to act: {words}"
+    again = f" and again on {day(last.record.when, db.now)}" if first is not last else ""
+    return f"{name} asked you on {when}{again}, and still waits: {words}"
+
+
+def _reply(db: Db, scope: Scope, record: Record) -> Action:
+    words = "Thanks for your message. I will get back to you on it."
+    return stock_mail.reply(db, scope, record, stock_mail.letter(threads.sender_name(record), words, scope.config.me))
+
+
+def _mark_done(db: Db, ids: tuple[str, ...]) -> Action | None:
+    open = [claim.id for claim in mail_rulings.requests_in(db, ids) if claim.current]
+    return Action("owed.finish", open[0], {"reminders": open[1:]}) if open else None
 
 
 def silent_contacts(db: Db, scope: Scope, open: list[Card]) -> Iterator[Proposal]:
@@ -97,7 +109,7 @@ def silent_contacts(db: Db, scope: Scope, open: list[Card]) -> Iterator[Proposal
         task = next((claim for claim in claims.on_topic(db, topic) if claim.current), None)
         if task is None or mark.until > db.now or watching.reply_from(db, mark.reply_from, mark.since):
             continue
-        body = _frame("", "Have you had a chance to look at my last message?", scope.config.me)
+        body = stock_mail.letter("", "Have you had a chance to look at my last message?", scope.config.me)
         yield Proposal(
             type="follow-up",
             cause=f"silence {task.id} {mark.since.timestamp()}",
@@ -115,81 +127,12 @@ def _candidates(db: Db, scope: Scope, open: list[Card]) -> list[Record]:
     """Recent mail, and the mail of open cards however old: age keeps a card from being made, but closes none."""
     anchors = records.many(db, [id for card in open for id in card.proposal.evidence if IdKind.RECORD.owns(id)])
     start, end = db.now - RECENT, db.now + timedelta(days=1)
+    recent = triage.needing(db, start, end)
     if scope.ticking:
-        recent = watching.personal_mail(db, start)
+        ruled = [id for id, lesson in readings.lessons(db).items() if lesson.time >= start]
+        recent += records.many(db, ruled).values()
     else:
-        threads = {record.thread for record in anchors.values() if record.thread}
-        recent = [record for thread in threads for record in records.in_thread(db, thread)]
-    found = anchors | {r.id: r for r in recent if r.kind == "mail" and r.time and start <= r.time <= end}
-    return sorted(found.values(), key=_in_order)
-
-
-def _in_order(record: Record) -> tuple[datetime, int]:
-    return record.when, int(record.id[1:])
-
-
-def _asks_me(record: Record, me: MeConfig) -> str | None:
-    mail = _mail(record)
-    if mail.bulk or mail.sent or not mail.sender or me.owns(mail.sender) or not any(map(me.owns, mail.to)):
-        return None
-    if _UNATTENDED.search(mail.reply_to or mail.sender) or (len(mail.to) > 1 and greets_another(record.text, me.name)):
-        return None
-    subject = record.title or ""
-    # A question in the subject belongs to the thread's first mail.
-    inherited = mail.in_reply_to or _PREFIX.match(subject) or _FORWARD.match(subject)
-    return question_in(record.text, record.author) or (None if inherited else question_in(subject))
-
-
-class _Answers:
-    """The user's own mail, indexed by what it could answer."""
-
-    def __init__(self, own: Iterable[Record]) -> None:
-        self._direct: set[str | None] = set()
-        self._by_recipient: dict[str, list[Record]] = {}
-        for record in own:
-            mail = _mail(record)
-            if mail.bulk:
-                continue
-            if mail.in_reply_to and not _FORWARD.match(record.title or ""):
-                self._direct.add(mail.in_reply_to)
-            for address in (*mail.to, *mail.cc):
-                self._by_recipient.setdefault(address, []).append(record)
-
-    def to(self, asked: Record) -> bool:
-        mail = _mail(asked)
-        written = [record for who in {mail.sender, mail.reply_to or ""} for record in self._by_recipient.get(who, ())]
-        return mail.message_id in self._direct or any(r.when >= asked.when and _continues(r, asked) for r in written)
-
-
-def _continues(later: Record, earlier: Record) -> bool:
-    mail, id = _mail(later), _mail(earlier).message_id
-    if mail.bulk:
-        return False  # An out-of-office note answers nothing.
-    if (later.thread and later.thread == earlier.thread) or (id and id in (mail.in_reply_to, *mail.references)):
-        return True
-    # Some programs drop the threading headers.
-    return bool(_PREFIX.match(later.title or "")) and folded(_topic(later)) == folded(_topic(earlier))
-
-
-def _topic(record: Record) -> str:
-    subject = one_line(record.title or "", 300)
-    return subject[prefix.end() :] if (prefix := _PREFIX.match(subject)) else subject
-
-
-def _reply(db: Db, scope: Scope, record: Record, body: str) -> Action:
-    return scope.router.mail(db, *letters.reply(record, scope.config.me.owns, body), record.source)
-
-
-def _mail(record: Record) -> Mail:
-    return record.mail or _NO_MAIL
-
-
-def _name(record: Record) -> str:
-    return one_line((record.author or "").partition("<")[0], 60).strip('" ') or _mail(record).sender
-
-
-def _frame(name: str, words: str, me: MeConfig) -> str:
-    """A draft that is true as it stands and answers nothing, for the user or a model to fill in."""
-    first = next(iter(name.rpartition(",")[2].split()), "")
-    greeting = f"Hi {first}," if first.replace("-", "").isalpha() else "Hello,"
-    return f"{greeting}\n\n{words}\n\n{me.name}".rstrip()
+        carded = {record.thread for record in anchors.values()}
+        recent = [record for record in recent if record.thread and record.thread in carded]
+    found = anchors | {record.id: record for record in recent}
+    return sorted((one for one in found.values() if one.mail), key=lambda one: (one.when, int(one.id[1:])))

@@ -1,11 +1,14 @@
 """Every watcher. To add a type of card, write a function that yields its proposals, and list it here."""
 
-from loomtui.cards.watchers import boxes, claims, habits, mail, outside
+from loomtui.cards.watchers import boxes, claims, doubts, habits, mail, outside, owed
 from loomtui.cards.watchers.watcher import Watcher
+from loomtui.domain.cards import DOUBTS, MAIL
 
 WATCHERS = (
-    Watcher("mail", mail.replies, "it was answered", on_tick=True, stock_drafts=True),
-    Watcher("sent mail", mail.follow_ups, "the conversation moved on", on_tick=True, stock_drafts=True),
+    Watcher(MAIL, mail.replies, "it was answered, withdrawn or put away", on_tick=True, stock_drafts=True),
+    Watcher("sent mail", owed.follow_ups, "the conversation moved on", on_tick=True, stock_drafts=True),
+    Watcher("promises", owed.my_promises, "it is no longer due", on_tick=True),
+    Watcher(DOUBTS, doubts.doubted, "it was reviewed"),
     Watcher("frontier", mail.silent_contacts, "its task no longer waits", stock_drafts=True),
     Watcher("calendar", outside.invitations, "it was answered, cancelled or is past", on_tick=True),
     Watcher("connectors", outside.requests, "it no longer waits for you", on_tick=True),

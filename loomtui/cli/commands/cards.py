@@ -142,6 +142,30 @@ async def skip(loom: Loom, out: Output, id: str, reason: str | None, corrects: s
     _ruled(loom, out, await loom.cards.skip(id, reason, corrects=corrects, channel=_CHANNEL))
 
 
+@command.command("not-for-me")
+@click.argument("id")
+@with_loom
+async def not_for_me(loom: Loom, out: Output, id: str) -> None:
+    """Skip a mail's card, and teach the reader that such mail does not need you."""
+    _ruled(loom, out, await loom.cards.not_for_me(id, channel=_CHANNEL))
+
+
+@command.command("raise")
+@click.argument("id")
+@with_loom
+async def raise_(loom: Loom, out: Output, id: str) -> None:
+    """Move a card up one priority."""
+    _ruled(loom, out, await loom.cards.shift(id, 1, channel=_CHANNEL))
+
+
+@command.command()
+@click.argument("id")
+@with_loom
+async def lower(loom: Loom, out: Output, id: str) -> None:
+    """Move a card down one priority."""
+    _ruled(loom, out, await loom.cards.shift(id, -1, channel=_CHANNEL))
+
+
 @command.command()
 @click.argument("id")
 @with_loom

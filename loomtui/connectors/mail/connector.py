@@ -1,6 +1,7 @@
 """The mail connector: reads the inbox and sent mail, saves drafts, sends, archives, and checks the result."""
 
 from collections.abc import AsyncIterator, Iterator
+from datetime import datetime
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -42,6 +43,21 @@ class MailConnector(Connector[MailOptions]):
     async def poll(self, cursor: Cursor) -> AsyncIterator[Batch]:
         async for batch in each_in_thread(self._batches(await self._login(), cursor)):
             yield batch
+
+    async def in_inbox(self, since: datetime) -> set[str] | None:
+        from email.parser import BytesHeaderParser
+
+        from loomtui.ingest.mail.headers import Headers
+
+        def message_ids() -> set[str]:
+            found = map(BytesHeaderParser().parsebytes, self._mailbox(login).inbox_headers(since))
+            return {id for headers in found if (id := Headers(headers).mail().message_id)}
+
+        login = await self._login()
+        try:
+            return await in_thread(message_ids)
+        except FileNotFoundError:
+            return None  # A mail program has just renamed a file. The next sync looks again.
 
     async def act(self, action: Action, key: str) -> Receipt:
         login = await self._login()

@@ -24,6 +24,7 @@ from loomtui.ingest import limits
 from loomtui.ingest.mail.folders import is_sent_folder
 
 _BATCH_BYTES = 8 * limits.MB
+_IDS_AT_ONCE = 500
 _GMAIL = "X-GM-EXT-1"
 _ARCHIVE_NAMES = ("archive", "archives", "inbox.archive", "inbox/archive")  # Exchange flags none.
 _CHATTER = re.compile(rb"\* (?:OK|NO|BAD|\d+ (?:EXISTS|RECENT))\b", re.IGNORECASE)  # lines that answer no request
@@ -62,6 +63,18 @@ class Imap:
                     places[folder] = [validity, max(facts)]
                     yield _fetch(client, folder, facts, sent), {"since": since, "folders": dict(places)}
         yield [], {"since": since, "folders": places}
+
+    def inbox_headers(self, since: datetime) -> Iterator[bytes]:
+        with self._connected() as client:
+            for folder in self._options.folders:
+                _open(client, folder)
+                uids = client.search(["SINCE", since.date(), "UNDELETED"])
+                for start in range(0, len(uids), _IDS_AT_ONCE):
+                    fetched = client.fetch(
+                        uids[start : start + _IDS_AT_ONCE], ["BODY.PEEK[HEADER.FIELDS (MESSAGE-ID)]"]
+                    )
+                    for parts in fetched.values():
+                        yield from (value for name, value in parts.items() if name.startswith(b"BODY[") and value)
 
     def save(self, role: Role, data: bytes) -> None:
         with self._connected() as client:

@@ -29,6 +29,9 @@ class Mailbox(Protocol):
     def news(self, cursor: Cursor, now: datetime) -> Iterator[tuple[list[Fetched], Cursor]]:
         """Sent mail comes first, so that no question is seen without the answer that it already has."""
 
+    def inbox_headers(self, since: datetime) -> Iterator[bytes]:
+        """The headers, or at least the Message-ID, of each mail that is still in the folders that are watched."""
+
     def save(self, role: Role, data: bytes) -> None: ...
 
     def holds(self, role: Role, message_id: str) -> bool: ...

@@ -48,6 +48,14 @@ class Maildir:
                     batch, size = [], 0
         yield batch, {"seen": list(seen)}
 
+    def inbox_headers(self, since: datetime) -> Iterator[bytes]:
+        for folder in (folder for folder, sent in self._folders().items() if not sent):
+            for path in _messages(folder):
+                # A file's time is its mail's date or later.
+                if path.stat().st_mtime >= since.timestamp():
+                    with path.open("rb") as file:
+                        yield file.read(32_000)
+
     def save(self, role: Role, data: bytes) -> None:
         folder = self._special(role) or self._new_folder(role.title())
         box = mailbox.Maildir(folder)

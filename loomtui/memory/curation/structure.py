@@ -87,6 +87,12 @@ def _of_text(boxes: Checkboxes, record: Record) -> Iterator[Statement]:
             yield _statement(record, marked["marker"].lower(), marked["text"].strip(" \t*_"), about)
 
 
+def marked_lines(record: Record) -> list[str]:
+    """The lines that are read exactly, and so need no reader."""
+    lines = prose_lines(record) if _HINT.search(record.text.lower()) else []
+    return [line for at, line in enumerate(lines) if task_at(lines, at) or _MARKED.match(line)]
+
+
 def _statement(record: Record, marker: str, text: str, about: str | None = None) -> Statement:
     kind = _NOTE_TYPES[marker]
     to_do = kind in (Kind.TASK, Kind.COMMITMENT)

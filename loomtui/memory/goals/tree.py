@@ -21,9 +21,9 @@ def read(db: Db, also: Iterable[Claim] = ()) -> Tree:
     """Of finished tasks it holds the latest, and those in `also`."""
     standing = claims.having(db, CURRENT | {Status.PROPOSED}, (Kind.GOAL, Kind.CONSTRAINT, *WORK))
     # A plan that was never adopted goes with the hypothesis that it was for.
-    work = [claim for claim in standing if claim.kind in WORK and (claim.accepted or not claim.needs_review)]
+    work = [claim for claim in standing if claim.my_work and (claim.accepted or not claim.needs_review)]
     finished = [*watching.latest(db, WORK, _DONE_SHOWN, done=True), *also]
-    work += {claim.id: claim for claim in finished if claim.status is Status.DONE and claim.kind in WORK}.values()
+    work += {claim.id: claim for claim in finished if claim.status is Status.DONE and claim.my_work}.values()
     hypotheses = watching.hypotheses(db)
     aims = [claim for claim in standing if claim.kind == Kind.GOAL and claim.current]
     lineage = _Lineage(db, [*standing, *work, *hypotheses], aims)
@@ -149,7 +149,7 @@ def _state(db: Db, claim: Claim, mark: TaskMark, before: list[Claim]) -> tuple[T
         until = f"until {moment(claim.valid_from, db.now)}"
         return TaskState.WAITING, until if claim.accepted else "for you to adopt it", None
     if claim.review_reason:
-        return TaskState.BLOCKED, claim.review_reason, None
+        return TaskState.BLOCKED, claim.caveat if claim.doubt else claim.review_reason, None
     if mark.state is TaskState.BLOCKED:
         return mark.state, mark.reason or "", None
     if mark.state is TaskState.WAITING:

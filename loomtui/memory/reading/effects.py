@@ -9,7 +9,7 @@ from loomtui.domain.readings import Act, ActKind, Outcome, Reading
 from loomtui.domain.records import Record, Voice
 from loomtui.domain.text import folded
 from loomtui.memory import standing, stating
-from loomtui.store import claims, entities, readings, records
+from loomtui.store import claims, entities, readings, records, triage
 from loomtui.store.db import Db
 
 # Nobody still waits for what was asked or promised longer ago than this, unless its date is more recent.
@@ -105,8 +105,12 @@ def _statement(db: Db, reading: Reading, record: Record, act: Act) -> Statement 
         owed = replace(act.owed, requested=act.kind is ActKind.ASKS)
         if owed.by_me and record.voice is not Voice.USER:
             owed = replace(owed, requested=True)  # Nobody else can make a promise in the user's name.
+        if owed.by_me and owed.requested and _dealt_with(db, record):
+            return None
         statement = statement or Statement(text=act.quote, voice=Voice.INFERENCE, confidence=act.confidence)
         statement = replace(statement, kind=Kind.COMMITMENT, owed=owed, due=act.due or statement.due)
+        if owed.requested and statement.valid_until is None:
+            statement = replace(statement, valid_until=max(record.when, statement.due or record.when) + HORIZON)
     if statement is None or act.kind is ActKind.SETTLES:
         return None
     if reading.built_in:
@@ -115,6 +119,14 @@ def _statement(db: Db, reading: Reading, record: Record, act: Act) -> Statement 
         statement = replace(statement, replaces=act.target)
     sources = statement.sources or (Quote(record.id, act.quote),)
     return replace(statement, author=statement.author or record.author, sources=sources)
+
+
+def _dealt_with(db: Db, record: Record) -> bool:
+    """Whether the user has put the mail away, or has said for themselves what it needs."""
+    return bool(
+        triage.which_put_away(db, [record.id])
+        or (record.id in readings.lessons(db) and not readings.made_from(db, [record.id]))
+    )
 
 
 def _make(db: Db, record: Record, statement: Statement, former: list[Claim]) -> str:

@@ -49,6 +49,8 @@ def claim_item(claim: Claim, reason: str, *, width: int = 400, suffix: str = "")
         text = one_line(claim.titled, width)
     else:
         text = fenced(f"{one_line(claim.author, 60)}: {claim.titled}" if claim.author else claim.titled, width)
+    if claim.doubt:
+        text += f" | put in doubt by [{claim.doubt.record}] {fenced(claim.doubt.quote, 200)}"
     return Item(
         id=claim.id,
         text=f"[{claim.id}] ({', '.join(labels)}) {text}{suffix}",

@@ -13,6 +13,8 @@ from loomtui.domain.times import day, moment
 from loomtui.loom import Loom
 from loomtui.tui.cards import drawing
 from loomtui.tui.cards.editor import DraftEditor
+from loomtui.tui.cards.inbox_tab import InboxTab
+from loomtui.tui.cards.owed_tab import OwedTab
 from loomtui.tui.cards.triage import Triage
 from loomtui.tui.widgets.details import Details
 from loomtui.tui.widgets.keys import key_for
@@ -23,7 +25,7 @@ from loomtui.tui.widgets.tabs import tab_strip
 from loomtui.tui.widgets.text import line, shown
 from loomtui.tui.widgets.work import attempt, follow
 
-TABS = ("waiting", "history", "briefs", "muted")
+TABS = ("waiting", "owed", "inbox", "history", "briefs", "muted")
 _RECHECK_SECONDS = 30  # Snoozes end and dates arrive without any write.
 
 
@@ -51,6 +53,7 @@ class Board(Pane):
     Board.-beside > RowList { display: block; dock: left; width: 42%; height: 100%; max-height: 100%; margin: 0 2 0 0; }
     Board.-beside > Details, Board.-beside > DraftEditor, Board.-beside > #said { margin-left: 2; }
     Board.-beside.-empty > RowList { width: 100%; }
+    Board.-aside > RowList, Board.-aside > Details, Board.-aside.-beside > RowList { display: none; }
     Board.-editing > Details { height: 45%; }
     Board.-editing > DraftEditor { display: block; border-top: solid $primary !important; }
     """
@@ -62,6 +65,7 @@ class Board(Pane):
         self.list = _CardList(self._draw, self.show_card)
         self.details = Details()
         self.editor = DraftEditor()
+        self._side_tabs: dict[str, OwedTab | InboxTab] = {"owed": OwedTab(loom), "inbox": InboxTab(loom)}
         self._said = Static(id="said")
         self._past: dict[str, Card] = {}
         self._mutes: dict[str, Mute] = {}
@@ -72,7 +76,7 @@ class Board(Pane):
         self.version = 0  # rises with each ruling stored, so that an older reading of the store is not shown
 
     def compose(self) -> ComposeResult:
-        yield from (self.list, self.details, self.editor, self._said)
+        yield from (self.list, self.details, self.editor, *self._side_tabs.values(), self._said)
 
     def on_mount(self) -> None:
         self.call_after_refresh(follow, self, self.loom, self.reload)
@@ -98,6 +102,8 @@ class Board(Pane):
             past = await self.loom.cards.history() if self.tab == "history" else []
             mutes = await self.loom.authority.mutes()
             briefs = await self.loom.briefs.past(unread=self.tab != "briefs")
+        if side := self._side_tabs.get(self.tab):
+            await side.reload()
         before, known = self.card, self.triage.cards.keys()
         arrived = [card for card in waiting if card.id not in known and card.priority == 0 and card.id != at]
         if any(not brief.read and str(brief.number) not in self._briefs for brief in briefs[:1]):
@@ -129,7 +135,13 @@ class Board(Pane):
 
     def paint(self, at: str | None = None) -> None:
         waiting = self.triage.rows
-        rows = [waiting, list(self._past), list(self._briefs), list(self._mutes)][TABS.index(self.tab)]
+        listed = {
+            "waiting": waiting,
+            "history": list(self._past),
+            "briefs": list(self._briefs),
+            "muted": list(self._mutes),
+        }
+        rows = listed.get(self.tab, [])
         counts = {"briefs": sum(not brief.read for brief in self._briefs.values()), "muted": len(self._mutes)}
         cards = self.triage.cards if self.tab == "waiting" else self._past
         state = (self.tab, rows, dict(cards), set(self.triage.marked), counts)
@@ -142,10 +154,21 @@ class Board(Pane):
         if subtitle.markup != self.border_subtitle:  # Setting it repaints the whole pane.
             self.border_subtitle = subtitle
         self.set_class(not rows, "-empty")
+        self._show_side_tab()
         self.list.set_rows(rows, at=at, empty=self._empty())
         if not rows and self.has_class("-full"):
             self.action_back()
         self.show_card()
+
+    def _show_side_tab(self) -> None:
+        focused = self.has_focus_within
+        if [name for name, tab in self._side_tabs.items() if tab.display] != [self.tab] * (self.tab in self._side_tabs):
+            self.set_class(self.tab in self._side_tabs, "-aside")
+            for name, tab in self._side_tabs.items():
+                tab.display = name == self.tab
+            self.say("")
+            if focused:
+                self.enter()
 
     def show_card(self, *, keep_place: bool = False) -> None:
         if self.has_class("-editing") or not self.details.is_attached:  # A reading can land while the app closes.
@@ -176,7 +199,8 @@ class Board(Pane):
 
     def enter(self) -> None:
         full, editing = self.has_class("-full"), self.has_class("-editing")
-        self.screen.set_focus(self.editor if editing else self.details if full else self.list)
+        rows = self._side_tabs[self.tab].list if self.tab in self._side_tabs else self.list
+        self.screen.set_focus(self.editor if editing else self.details if full else rows)
 
     def on_row_list_moved(self, event: RowList.Moved) -> None:
         event.stop()  # The card is shown already, by the list or by `paint`.
@@ -206,6 +230,7 @@ class Board(Pane):
     def action_tab(self, step: int) -> None:
         self.tab = TABS[(TABS.index(self.tab) + step) % len(TABS)]
         self.remove_class("-full")
+        self._show_side_tab()
         self.enter()
         self.version += 1
         self.list.set_rows(())

@@ -8,7 +8,7 @@ from typing import Any
 
 from textual.binding import Binding
 
-from loomtui.domain.cards import Card, CardStatus, Mute
+from loomtui.domain.cards import DOUBTS, MAIL, Card, CardStatus, Mute
 from loomtui.domain.errors import LoomError
 from loomtui.domain.ids import IdKind
 from loomtui.domain.text import count, inert, one_line
@@ -24,12 +24,14 @@ from loomtui.tui.widgets.work import attempt
 
 _APP = "app"
 _KEEP_SECONDS = 0.2
-_ON_OPEN_CARDS = {"approve", "later", "skip", "reason", "mark"}
+_ON_OPEN_CARDS = {"approve", "later", "skip", "reason", "mark", "shift"}
 
 
 class CardsPane(DraftingBoard):
     BINDINGS = [
         Binding("a", "approve", "Approve", id="cards.approve"),
+        Binding("Y", "answer(1)", "Yes", tooltip="Accept the change, or say that it is settled", id="cards.yes"),
+        Binding("N", "answer(2)", "No", tooltip="Keep it as it is", id="cards.no"),
         Binding("c", "choose", "Choose", tooltip="The next of this card's choices", id="cards.choose"),
         Binding("e", "edit", "Edit", tooltip="Edit the draft", id="cards.edit"),
         Binding("e", "no_draft", show=False, id="cards.edit"),
@@ -37,6 +39,12 @@ class CardsPane(DraftingBoard):
         Binding("l", "later", "Later", id="cards.later"),
         Binding("s", "skip", "Skip", id="cards.skip"),
         Binding("u", "undo", "Undo", tooltip="Undo the last ruling; in the history, this card's", id="cards.undo"),
+        Binding("x", "not_for_me", "Not for me", tooltip="Skip it, and teach the reader", id="cards.not_for_me"),
+        Binding("o", "toggle_tab('owed')", "Owed", tooltip="What is owed, or back", id="cards.owed"),
+        Binding("i", "toggle_tab('inbox')", "Inbox", tooltip="All recent mail, or back", id="cards.inbox"),
+        Binding("greater_than_sign", "shift(1)", "Raise it", show=False, id="cards.raise"),
+        Binding("less_than_sign", "shift(-1)", "Lower it", show=False, id="cards.lower"),
+        Binding("exclamation_mark", "important", "Mark its sender as important", show=False, id="cards.important"),
         Binding("h", "toggle_tab('history')", "History", tooltip="History and receipts, or back", id="cards.history"),
         Binding("r", "reason", "Skip with a reason", show=False, id="cards.reason"),
         Binding("space", "mark", "Mark", tooltip="Mark it, to rule on several at once", id="cards.mark"),
@@ -73,6 +81,14 @@ class CardsPane(DraftingBoard):
             return bool(card and card.open)
         if action == "draft":
             return self.can_draft
+        if action == "answer":
+            return bool(card and card.open and card.proposer == DOUBTS)
+        if action == "not_for_me":
+            return bool(card and card.open and card.proposer == MAIL)
+        if action == "important":
+            return bool(card and "@" in (card.sender or ""))
+        if action == "undo":
+            return self.tab not in ("owed", "inbox")
         if action == "choose":
             return bool(card and card.open and card.choices)
         if action in ("edit", "no_draft"):
@@ -117,6 +133,35 @@ class CardsPane(DraftingBoard):
         if card := self.card:
             self.triage.choices[card.id] = (self.triage.choice_of(card) or 0) % len(card.choices) + 1
             self.show_card(keep_place=True)
+
+    def action_answer(self, choice: int) -> None:
+        """One key for a card that asks yes or no. The key itself is the explicit word."""
+        if (card := self.card) and card in self._targets() and not card.stale:
+            self._approve_choice(card, str(choice))
+        elif card and card.stale:
+            self.action_approve()
+
+    def action_not_for_me(self) -> None:
+        self._rule(self._targets(), "Not for you:", lambda card: self.loom.cards.not_for_me(card.id, channel=_APP))
+
+    def action_shift(self, steps: int) -> None:
+        async def shift(card: Card) -> None:
+            moved = await self.loom.cards.shift(card.id, steps, channel=_APP)
+            self.say(f"{'Raised' if steps > 0 else 'Lowered'} {_named([moved])}.")
+            self.version += 1
+            self.triage.settle()
+            await self.reload(at=card.id)
+
+        if self.card:
+            self._queue(shift(self.card))
+
+    def action_important(self) -> None:
+        async def toggle(address: str) -> None:
+            on = await self.loom.inbox.toggle_important(address, channel=_APP)
+            self.say(f"{address} is {'now' if on else 'no longer'} marked as important.")
+
+        if self.card and self.card.sender:
+            self._queue(toggle(self.card.sender))
 
     def action_skip(self) -> None:
         self._rule(self._targets(), "Skipped", lambda card: self.loom.cards.skip(card.id, channel=_APP))

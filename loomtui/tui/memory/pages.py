@@ -40,7 +40,9 @@ def claim_page(view: ClaimView, now: datetime) -> Iterator[Block]:
     if claim.basis is Basis.HYPOTHESIS and not claim.remark:
         status = line("not yet proven", "$accent")
     yield Block(Content.assemble(facts, (" · ", "dim"), status))
-    if claim.review_reason:
+    if claim.doubt:
+        yield Block(shown(f"! It {claim.caveat}", "$warning"), link=claim.doubt.record)
+    elif claim.review_reason:
         yield Block(shown(f"! To review: {claim.review_reason}.", "$warning"))
     yield GAP
     yield Block(line(_whose_word(claim, now)), "Said by")

@@ -2,7 +2,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from loomtui.cards.watchers.asking import greets_another, question_in
+from loomtui.memory.reading import sentences
+from loomtui.store import readings
+from tests.support.loop import ME, mail
+
+
+async def reading_of(loom, text, **fields):
+    record = await mail(loom, text, **fields)
+    await loom.memory.reader.run()
+    return await loom.store.read(readings.get, record.id)
 
 
 @pytest.mark.parametrize(
@@ -14,7 +22,7 @@ from loomtui.cards.watchers.asking import greets_another, question_in
         ("Please send the signed contract by Friday.", "Please send the signed contract by Friday."),
         ("When you get a moment, could you sign it.", "When you get a moment, could you sign it."),
         ("Let me know by Monday which one.", "Let me know by Monday which one."),
-        ("Did you see https://example.com/a?b=1?", "Did you see (link)?"),
+        ("Did you see https://example.com/a?b=1?", "Did you see https://example.com/a?b=1?"),
         ("合同收到了。周五可以开会吗？谢谢", "周五可以开会吗？"),
         ("هل يمكنك الحضور غدا؟", "هل يمكنك الحضور غدا؟"),
         ("Μπορείς αύριο;", "Μπορείς αύριο;"),
@@ -22,8 +30,9 @@ from loomtui.cards.watchers.asking import greets_another, question_in
         ("All done.\n\nBest,\nAna\n\nPS: are you coming on Friday?", "are you coming on Friday?"),
     ],
 )
-def test_finds_what_is_asked(text, question):
-    assert question_in(text, "Ana Ruiz") == question
+async def test_finds_what_is_asked(loom, text, question):
+    reading = await reading_of(loom, text)
+    assert (reading.needs != "nothing", [act.quote for act in reading.acts if act.kind == "asks"]) == (True, [question])
 
 
 @pytest.mark.parametrize(
@@ -42,17 +51,26 @@ def test_finds_what_is_asked(text, question):
         "???",
     ],
 )
-def test_ordinary_mail_asks_nothing(text):
-    assert question_in(text, "Ana Ruiz") is None
+async def test_ordinary_mail_asks_nothing(loom, text):
+    assert (await reading_of(loom, text)).needs == "nothing"
 
 
-def test_a_greeting_says_whom_it_is_for():
-    assert greets_another("Hi Bob,\n\nCan you look?", "Sam Lee")
-    assert not greets_another("Hi Bob,\n\nCan you or Sam look?", "Sam Lee")
-    assert not greets_another("Hi all,\n\nCan you look?", "Sam Lee")
+@pytest.mark.parametrize(
+    ("text", "fields", "needs"),
+    [
+        ("Hi Bob,\n\nCan you check the totals?", {"to": f"bob@example.com, {ME}"}, "nothing"),
+        ("Hi Bob,\n\nCan you or Sam check the totals?", {"to": f"bob@example.com, {ME}"}, "reply"),
+        ("Hi all,\n\nCan you check the totals?", {"to": f"bob@example.com, {ME}"}, "reply"),
+        ("Bob, can you check the totals?", {"to": f"bob@example.com, {ME}"}, "nothing"),
+        ("Can you check the totals?", {"to": "bob@example.com", "Cc": ME}, "nothing"),
+        ("Sam, can you check the totals?", {"to": "bob@example.com", "Cc": ME}, "reply"),
+    ],
+)
+async def test_headers_and_names_say_whom_it_is_for(loom, text, fields, needs):
+    assert (await reading_of(loom, text, **fields)).needs == needs
 
 
-@given(st.text(alphabet='a ?"“\n>-.,:/Hi'))
-def test_any_text_gives_a_sentence_or_nothing(text):
-    found = question_in(text)
-    assert found is None or (found.strip() and "\n" not in found)
+@given(st.text(alphabet='a ?"“\n>-.,:/Hi1'))
+def test_every_sentence_is_a_quote(text):
+    for sentence in sentences.split(text).sentences:
+        assert sentence in " ".join(text.split())

@@ -1,0 +1,19 @@
+"""The mail that a card starts with, before the user or a model has written it."""
+
+from loomtui.cards.watchers.watcher import Scope
+from loomtui.domain import letters, threads
+from loomtui.domain.actions import Action
+from loomtui.domain.records import Record
+from loomtui.settings.sections.personal import MeConfig
+from loomtui.store.db import Db
+
+
+def letter(name: str, words: str, me: MeConfig) -> str:
+    """A draft that is true as it stands and answers nothing, for the user or a model to fill in."""
+    first = threads.first_name(name)
+    greeting = f"Hi {first}," if first else "Hello,"
+    return f"{greeting}\n\n{words}\n\n{me.name}".rstrip()
+
+
+def reply(db: Db, scope: Scope, record: Record, body: str) -> Action:
+    return scope.router.mail(db, *letters.reply(record, scope.config.me.owns, body), record.source)

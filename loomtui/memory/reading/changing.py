@@ -1,0 +1,56 @@
+"""Finds the later words that seem to overturn a claim."""
+
+from loomtui.domain import threads
+from loomtui.domain.claims import Claim
+from loomtui.domain.readings import Act, ActKind, Reading
+from loomtui.domain.records import Record
+from loomtui.domain.text import folded
+from loomtui.memory.reading import features
+from loomtui.memory.reading.classifier import chance
+from loomtui.memory.reading.comparison import Comparison, Finding
+
+_LIKELY = 0.43  # A needless doubt costs one key, and a missed one leaves a wrong decision standing.
+_CLEAR = 0.8  # Only such words take the place of a doubt that is already open.
+_NEARLY_AS_WELL = 0.8
+_FROM_A_PARTY = 1.5  # in log-odds, as is the next
+_FROM_AFAR = -1.5  # What the rest of a mail shares with a claim counts for less than what the sentence does.
+
+
+async def find(open: list[tuple[Claim, list[tuple[Record, Reading]]]], comparison: Comparison) -> list[Finding]:
+    """Each claim comes with what was written after it. A sentence is held against the claims that it fits best."""
+    fits: dict[tuple[str, str], list[tuple[float, Finding]]] = {}
+    for claim, later in open:
+        changes = [(record, act) for record, reading in later for act in reading.of_kind(ActKind.CHANGES)]
+        for record, act in changes:
+            if act.target or act.confidence < _LIKELY or folded(claim.text) in folded(act.quote):
+                continue
+            if (fit := await _fit(claim, record, act, comparison)) >= (_CLEAR if claim.doubt else _LIKELY):
+                fits.setdefault((record.id, act.quote), []).append((fit, Finding(claim.id, record, act.quote)))
+
+    best: dict[str, tuple[float, Finding]] = {}
+    for candidates in fits.values():
+        bar = _NEARLY_AS_WELL * max(fit for fit, _ in candidates)
+        for fit, finding in candidates:
+            if fit >= bar and fit > best.get(finding.claim, (0.0,))[0]:
+                best[finding.claim] = fit, finding
+    return [finding for _, finding in best.values()]
+
+
+async def _fit(claim: Claim, record: Record, act: Act, comparison: Comparison) -> float:
+    """The chance that the words change something, and that this claim is what they change."""
+    earlier = await comparison.of_claim(claim)
+    odds = comparison.same_matter(earlier, await comparison.of_words(act.quote, record))
+    if record.mail:
+        odds = max(odds, comparison.same_matter(earlier, await comparison.of_whole(act.quote, record)) + _FROM_AFAR)
+        odds += _FROM_A_PARTY * _names_sender(claim, record)
+    return act.confidence * chance(odds)
+
+
+def _names_sender(claim: Claim, record: Record) -> bool:
+    """By their own name, or their firm's as its mail domain spells it."""
+    if record.mail is None or record.mail.sent:
+        return False
+    domain, sender = record.mail.sender.rpartition("@")[2], features.topic_words(threads.sender_name(record))
+    return any(
+        name in sender or (len(name) > 3 and domain.startswith(name)) for name in features.names(f". {claim.text}")
+    )

@@ -1,0 +1,61 @@
+"""The user's history with the people who write to them."""
+
+from collections.abc import Iterable
+
+from loomtui.domain.ids import IdKind
+from loomtui.domain.records import Record
+from loomtui.domain.text import folded, holds_words
+from loomtui.store.db import EACH, Db, to_json
+
+_BY_SENDER = "records INDEXED BY records_mail_sender"
+_SENDER = "kind = 'mail' AND details ->> '$.mail.sender'"
+
+
+def written_to(db: Db, own_addresses: Iterable[str]) -> set[str]:
+    """Every address that mail in the user's sent folder went to."""
+    return set(
+        db.column(
+            f"""WITH sent AS (SELECT details FROM {_BY_SENDER} WHERE {_SENDER} IN {EACH} AND voice = 'user')
+                SELECT value FROM sent, json_each(details, '$.mail.to')
+                UNION SELECT value FROM sent, json_each(details, '$.mail.cc')""",
+            to_json([address.lower() for address in own_addresses]),
+        )
+    )
+
+
+def name_of(db: Db, address: str) -> str | None:
+    """As their latest mail gives it."""
+    query = f"SELECT author FROM {_BY_SENDER} WHERE {_SENDER} = ? AND author != ? ORDER BY time DESC LIMIT 1"
+    name: str | None = db.value(query, address, address)
+    return name
+
+
+def writes_again(db: Db, record: Record) -> bool:
+    """Whether the mail before this one in its thread is from the same sender, on an earlier day."""
+    before = db.row(
+        """SELECT details ->> '$.mail.sender', time FROM records
+           WHERE thread = ? AND time < ? AND +kind = 'mail' ORDER BY time DESC LIMIT 1""",
+        *(record.thread, record.when),
+    )
+    if before is None or record.mail is None:
+        return False
+    return bool(before[0] == record.mail.sender and db.time(before[1]).date() < record.when.date())
+
+
+def origins(db: Db, record: Record) -> set[str]:
+    """What the readers took the sender to be, in their latest other mail."""
+    others = f"SELECT id FROM {_BY_SENDER} WHERE {_SENDER} = ? AND id != ? ORDER BY time DESC LIMIT 5"
+    sender = record.mail.sender if record.mail else ""
+    return set(
+        db.column(f"SELECT origin FROM readings WHERE record IN ({others})", sender, IdKind.RECORD.number(record.id))
+    )
+
+
+def called(db: Db, name: str) -> dict[str, str]:
+    """The senders who have these words in their name: each address, with that name."""
+    senders = db.stream(
+        "SELECT DISTINCT details ->> '$.mail.sender', author FROM records WHERE kind = 'mail' AND voice != 'user'"
+    )
+    return {
+        address: author for address, author in senders if address and holds_words(folded(author or ""), folded(name))
+    }

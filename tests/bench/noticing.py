@@ -1,0 +1,226 @@
+"""What is noticed with no language model: asks, promises and changes in labelled mailboxes, and requests in Enron mail.
+
+Mail is fed in day by day, with a tick each evening. Set SHOW=1 to list the misses, except for `apart`.
+"""
+
+import asyncio
+import csv
+import mailbox
+import os
+import tempfile
+import time
+import tomllib
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+from email.utils import parsedate_to_datetime
+from pathlib import Path
+
+from loomtui.domain.claims import Statement
+from loomtui.domain.records import Entry, Mail, Voice
+from loomtui.loom import Loom
+from loomtui.memory.filing import file_entries
+from loomtui.settings.paths import Paths
+from loomtui.settings.settings import Settings
+from loomtui.store import readings
+from tests.bench.figures import show
+from training import examples
+
+WEEKS = Path(__file__).parents[3] / "shared/data/weeks"
+MAILBOXES = Path(__file__).with_name("mailboxes")
+# `weeks` lists no overturned decisions. Its notes hold two, and the user states the others before the mail comes.
+WEEKS_STATED = {
+    "l3": "Launch the new pricing on March 3",
+    "j3": "Hire Jo Kim",
+    "h3": "Keep Berg Cargo as a customer",
+    "p3": "The board meets on March 12",
+    "g3": "Plan on 9 months of runway",
+}
+WEEKS_OVERTURNED = [{"by": id} for id in ("a3", "r4", *WEEKS_STATED)]
+SIDES = {"I promise": ("by_me", False), "they promise": ("to_me", False), "I ask": ("to_me", True)}
+
+
+@dataclass
+class Box:
+    name: str
+    folder: Path
+    me: str
+    address: str
+
+    def table(self, name):
+        path = self.folder / name
+        return list(csv.DictReader(path.read_text().splitlines(), delimiter="\t")) if path.exists() else []
+
+
+@dataclass
+class Noticed:
+    """By each mail's id in the labels."""
+
+    carded: set = field(default_factory=set)
+    owed: dict = field(default_factory=dict)  # the commitments that it made
+    doubts: list = field(default_factory=list)  # each claim's text, and the mail that put it in doubt
+    decisions: list = field(default_factory=list)
+
+
+def boxes():
+    if WEEKS.exists():
+        yield Box("weeks", WEEKS, "Maya Chen", "maya@fernway.example")
+    for name in ("tuning", "apart"):
+        me = tomllib.loads((MAILBOXES / name / "me.toml").read_text())
+        yield Box(name, MAILBOXES / name, me["name"], me["address"])
+
+
+@asynccontextmanager
+async def opened(name, address, embedded) -> AsyncIterator[tuple[Loom, Path]]:
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["LOOMTUI_HOME"] = folder
+        settings = Settings(Paths.find())
+        settings.update({"me.name": name, "me.addresses": [address], "me.timezone": "UTC"})
+        settings.update({} if embedded else {"embedding.name": "none"})
+        async with Loom.open(settings) as loom:
+            if embedded:
+                await loom.models.embedder.fetch()
+            yield loom, Path(folder)
+
+
+async def replay(box, embedded) -> Noticed:
+    days, noticed = {}, Noticed()
+    for name in ("Inbox.mbox", "Sent.mbox"):
+        for message in mailbox.mbox(box.folder / name):
+            sent = parsedate_to_datetime(message["Date"]).astimezone(UTC)
+            days.setdefault(sent.date(), []).append((name, message))
+    async with opened(box.me, box.address, embedded) as (loom, home):
+        loom.settings.clock.set(datetime.combine(min(days), datetime.min.time(), UTC))
+        await loom.memory.intake.files([box.folder / "notes"], mine=True)
+        for text in WEEKS_STATED.values() if box.folder == WEEKS else ():
+            await loom.memory.claims.remember(Statement(text=text, voice=Voice.USER, kind="decision"))
+        for day, messages in sorted(days.items()):
+            loom.settings.clock.set(datetime.combine(day, datetime.max.time(), UTC))
+            (home / str(day)).mkdir()
+            for name, message in messages:
+                file = mailbox.mbox(home / str(day) / name)
+                file.add(message)
+                file.close()
+            await loom.memory.intake.files([home / str(day)])
+            await loom.memory.curation.from_structure()
+            await loom.memory.reader.run()
+        mails = await loom.store.read(readings.between, datetime(2000, 1, 1, tzinfo=UTC), loom.settings.clock.now())
+        ids = {record.id: record.mail.message_id.strip("<>") for record, _ in mails}
+        noticed.carded = {ids[record.id] for record, reading in mails if reading.needs != "nothing"}
+        noticed.mails = {ids[record.id]: (record, reading) for record, reading in mails}
+        for claim in await loom.memory.claims.state(every_status=True):
+            if claim.owed:
+                noticed.owed.setdefault(ids[claim.sources[0].record], []).append(claim)
+            elif claim.doubt:
+                noticed.doubts.append((claim.text, ids.get(claim.doubt.record)))
+            if claim.kind == "decision":
+                noticed.decisions.append(claim)
+    return noticed
+
+
+def score(box, noticed, how):
+    def id_of(label):
+        return next((id for id in noticed.mails if label in (id, id.partition("@")[0])), label)
+
+    def line(name, hits, misses, target="", met=True):
+        show(f"{box.name}, {how}: {name}", hits, "", target, met)
+        for miss in misses if os.environ.get("SHOW") in ("1", box.name) and box.name != "apart" else ():
+            record, reading = noticed.mails.get(miss, (None, None))
+            print(f"      {miss}" + (f" | {reading.origin} | {record.text[:400]!r} | {reading.why}" if record else ""))
+
+    rows = box.table("labels.tsv")
+    labels = {id_of(row["id"]): row["label"] for row in rows}
+    asks = [id for id, label in labels.items() if label.startswith("asks")]
+    missed = [id for id in asks if id not in noticed.carded]
+    line(
+        "asks with a card", f"{len(asks) - len(missed)} of {len(asks)}", missed, "85%", len(missed) <= 0.15 * len(asks)
+    )
+    idle = [id for id, label in labels.items() if label == "nothing"]
+    needless = [id for id in idle if id in noticed.carded]
+    line("needless cards", f"{len(needless)} of {len(idle)}", needless, "at most 2", len(needless) <= 2)
+
+    def sides(id):
+        return {(claim.owed.direction, claim.owed.requested) for claim in noticed.owed.get(id, ())}
+
+    promised = [id for id, label in labels.items() if label in SIDES]
+    lost = [id for id in promised if SIDES[labels[id]] not in sides(id)]
+    line("owed, on the right side", f"{len(promised) - len(lost)} of {len(promised)}", lost, "all", not lost)
+    invented = [
+        id for id in idle if any(claim.current and not claim.owed.requested for claim in noticed.owed.get(id, ()))
+    ]
+    line("open promises in idle mail", str(len(invented)), invented)
+    if kept := [id_of(row["id"]) for row in rows if row.get("settled_by") and id_of(row["id"]) in noticed.owed]:
+        still = [id for id in kept if any(claim.current and not claim.doubt for claim in noticed.owed[id])]
+        line("settled, or asked about", f"{len(kept) - len(still)} of {len(kept)}", still)
+        waiting = [id for id in (*asks, *promised) if id in noticed.owed and id not in kept]
+        early = [id for id in waiting if not any(claim.current for claim in noticed.owed[id])]
+        line("closed too early", f"{len(early)} of {len(waiting)}", early)
+
+    if overturned := box.table("overturned.tsv") or WEEKS_OVERTURNED:
+        raised = {by for _, by in noticed.doubts}
+        unflagged = [id_of(row["by"]) for row in overturned if id_of(row["by"]) not in raised]
+        line(
+            "overturned and flagged",
+            f"{len(overturned) - len(unflagged)} of {len(overturned)}",
+            unflagged,
+            "all",
+            not unflagged,
+        )
+    stray = [f"{text} <- {by}" for text, by in noticed.doubts if labels.get(by) != "changes something"]
+    line("doubts from mail that changes nothing", f"{len(stray)} of {len(noticed.doubts)}", stray)
+    line(
+        "decisions",
+        str(len(noticed.decisions)),
+        [f"{c.text} <- {c.doubt and c.doubt.quote}" for c in noticed.decisions],
+    )
+
+
+async def requests(embedded, how):
+    """Each held-out sentence is a whole mail from a colleague, and goes through the whole reader."""
+    held_out = examples.requests(held_out=True)
+    async with opened("Sam", "sam@example.com", embedded) as (loom, _):
+        now = loom.settings.clock.now()
+        mail = Mail(sender="lee@example.com", to=("sam@example.com",))
+        entries = [
+            Entry(text=text, kind="mail", author="Lee", time=now - timedelta(seconds=at + 1), thread=str(at), mail=mail)
+            for at, (text, _) in enumerate(held_out)
+        ]
+        ids = (await loom.store.write(file_entries, "mail", entries)).ids
+        await loom.memory.reader.run()
+        read = await loom.store.read(readings.many, ids)
+    found = [(read[id].needs != "nothing", asks) for id, (_, asks) in zip(ids, held_out, strict=True)]
+    right = found.count((True, True))
+    precision, recall = right / sum(said for said, _ in found), right / sum(asks for _, asks in found)
+    f1 = 2 * precision * recall / (precision + recall)
+    detail = f"precision {precision:.2f}, recall {recall:.2f}, {len(found)} sentences"
+    show(f"requests, {how}: F1", f"{f1:.2f}", detail, "at least 0.75", f1 >= 0.75)
+
+
+async def speed(embedded, how):
+    """Mails of ten sentences, none of which comes twice."""
+    sentences = list(dict.fromkeys(text for text, _ in examples.requests(held_out=False)))
+    async with opened("Sam", "sam@example.com", embedded) as (loom, _):
+        now, entries = loom.settings.clock.now(), []
+        for at in range(len(sentences) // 10):
+            mail = Mail(sender=f"p{at % 40}@example.com", to=("sam@example.com",))
+            text = "\n\n".join(sentences[at * 10 : at * 10 + 10])
+            entries.append(Entry(text=text, kind="mail", title=f"Item {at}", time=now - timedelta(hours=at), mail=mail))
+        await loom.store.write(file_entries, "mail", entries)
+        started, used = time.perf_counter(), time.process_time()
+        await loom.memory.reader.run()
+        rate, cpu = len(entries) / (time.perf_counter() - started), (time.process_time() - used) / len(entries)
+    show(f"{how}: mails read a second", f"{rate:.0f}", f"{cpu * 1000:.0f} ms of CPU each", "at least 30", rate >= 30)
+
+
+async def measure():
+    for embedded, how in ((True, "embedding"), (False, "words")):
+        for box in boxes():
+            score(box, await replay(box, embedded), how)
+        if examples.REQUESTS.exists():
+            await requests(embedded, how)
+            await speed(embedded, how)
+
+
+def main():
+    asyncio.run(measure())

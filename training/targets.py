@@ -1,0 +1,111 @@
+"""Turns the examples into what each head should answer. A head skips an example that has no target for it."""
+
+import random
+from dataclasses import dataclass, field
+
+from loomtui.memory.reading import features
+from training import examples
+
+_LETTERS = {"promises": "P", "delivers": "D", "withdraws": "W", "decides": "S", "changes": "C", "grave": "!"}
+# A sales pitch is worded like a request. It is mostly for the mail's own heads to tell the two apart.
+_PITCH_WEIGHT = 0.3
+# People labelled these only for requests. Few of the rest are any other act, so they count as weak negatives.
+_UNLABELLED_WEIGHT = 0.15
+# Their label is broader than ours: it takes in advertisements, and "call me if you have questions".
+_REQUESTS_WEIGHT = 0.2
+_VARIED_WEIGHT = 0.5
+_NEAR_MISS_WEIGHT = 0.4  # Words that leave one claim standing may still change something else.
+_SHORT = 45
+
+
+@dataclass
+class Example:
+    text: str  # what is embedded
+    found: set[str]
+    targets: dict[str, bool]
+    weights: dict[str, float] = field(default_factory=dict)  # 1 unless given
+    group: str = ""  # examples of one group stay together when some are held back
+
+    def judges(self, head: str) -> bool:
+        """Whether its answer is trusted enough to measure the head by."""
+        return head in self.targets and self.weights.get(head, 1.0) == 1.0
+
+
+def _sentence(text: str, targets: dict[str, bool], group: str = "", **weights: float) -> Example:
+    return Example(text, features.of_sentence(text), targets, weights, group or text)
+
+
+def _of_line(line: examples.Line) -> dict[str, bool]:
+    targets = {head: letter in line.labels for head, letter in _LETTERS.items()}
+    targets["asks"] = "A" in line.labels or "O" in line.labels
+    if targets["asks"]:
+        targets["others"] = "A" not in line.labels
+    targets["chases"] = "R" in line.labels
+    if set("CW") & set(line.labels):
+        targets["changes"] = True  # What is called off has changed too.
+        if "S" not in line.labels:
+            del targets["decides"]  # A change is often a decision as well.
+    return targets
+
+
+def for_sentences(requests: list[tuple[str, bool]]) -> list[Example]:
+    found = []
+    for mail in examples.mails():
+        weight = _PITCH_WEIGHT if mail.kind in ("cold", "bulk") else 1.0
+        for line in mail.lines:
+            # Only the lone sentences are labelled for reminders, so a request in a mail may be one.
+            chases = _UNLABELLED_WEIGHT if "A" in line.labels and "R" not in line.labels else 1.0
+            found.append(_sentence(line.text, _of_line(line), mail.lines[0].text, asks=weight, chases=chases))
+    found += [_sentence(line.text, _of_line(line)) for line in examples.sentences()]
+    found += _varied(found)
+    for pair in examples.pairs("changes"):
+        found.append(_sentence(pair.later, {"changes": pair.yes}, changes=1.0 if pair.yes else _NEAR_MISS_WEIGHT))
+    for text, asks in requests:
+        others = dict.fromkeys(_LETTERS, False)
+        weights = dict.fromkeys(others, 3 * _UNLABELLED_WEIGHT if asks else _UNLABELLED_WEIGHT)
+        found.append(_sentence(text, others | {"asks": asks}, asks=_REQUESTS_WEIGHT, **weights))
+    return found
+
+
+def _varied(written: list[Example]) -> list[Example]:
+    """People run an act together with an idle clause, and leave out capitals and marks. The act stays what it was."""
+    chooser = random.Random(0)
+    idle = [one.text.rstrip(".") for one in written if not any(one.targets.values()) and one.text.endswith(".")]
+    idle = [text for text in idle if len(text) < _SHORT]
+    varied = []
+    for example in written:
+        text, clause = example.text, chooser.choice(idle)
+        forms = [f"{clause}, {_uncapitalised(text)}", text.lower().rstrip(".?!")]
+        if text.endswith("."):
+            forms.append(f"{text[:-1]}, {_uncapitalised(clause)}.")
+        weights = {head: _VARIED_WEIGHT * example.weights.get(head, 1.0) for head in example.targets}
+        varied.append(_sentence(chooser.choice(forms), example.targets, example.group, **weights))
+    return varied
+
+
+def _uncapitalised(text: str) -> str:
+    return text if text.startswith(("I ", "I'")) else text[0].lower() + text[1:]
+
+
+def for_mails(requests: list[tuple[str, bool]]) -> list[Example]:
+    found = []
+    for mail in examples.mails():
+        sentences = [line.text for line in mail.lines]
+        targets = {"selling": mail.kind in ("cold", "bulk"), "notice": mail.kind.startswith("notice")}
+        targets |= {"needs": mail.needs != "nothing"}
+        targets |= {"ordinary": mail.stakes >= 1, "important": mail.stakes >= 2, "grave": mail.stakes >= 3}
+        if targets["selling"]:
+            targets["cold"] = mail.kind == "cold"
+        if targets["needs"]:
+            targets["action"] = mail.needs == "action"
+        found.append(
+            Example(
+                features.gist(mail.subject, sentences),
+                features.of_mail(mail.subject, sentences),
+                targets,
+                group=sentences[0],
+            )
+        )
+    for text, _ in requests:  # They teach these heads nothing, and are here to be scored for the last stage.
+        found.append(Example(features.gist("", [text]), features.of_mail("", [text]), {}, group=text))
+    return found
