@@ -55,7 +55,8 @@ BLOCKS = [
     "   From:  Sam Rivera @ ACME                 03/09/2026 02:02 PM\n\t\n\nTo: Ann\ncc:  \nSubject: Hall",
     "\tSam Rivera/ACME@acmeXgate 03/09/2026 02:02 PM \t   To: Ann Lee/HOU/ACME@ACME  cc:   Subject: Hall",
     "|------+------------>\n|      | Sam Rivera |\n|      | 03/09/2026 |\n|      | 02:02 PM   |\n"
-    "|------+------------>\n  >-------------------|\n  |  To: Ann Lee      |\n  |  cc:              |\n  |  Subject: Hall    |",
+    "|------+------------>\n  >-------------------|\n"
+    "  |  To: Ann Lee      |\n  |  cc:              |\n  |  Subject: Hall    |",
     "Sam Rivera\nSent by: Bo Park\n03/09/2026 02:02 PM\n\nTo: Ann\ncc: Bo\nSubject: Hall",
     "    Sam Rivera\n    <sam@example.com>       To:     Ann Lee\n    03/09/2026 02:02 PM     cc:\n"
     "                            Subject:     Hall",
