@@ -21,6 +21,8 @@ def earlier_forms(entry: Entry) -> Iterator[Entry]:
     if entry.mail and entry.mail.quoted:
         yield replace(entry, text=entry.text + entry.mail.quoted)
         yield replace(entry, text=entry.mail.quoted + entry.text)
+        if entry.mail.invitation:
+            yield replace(entry, text=entry.mail.quoted)
 
 
 class Corrections:

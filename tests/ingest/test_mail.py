@@ -10,7 +10,7 @@ from tests.support.samples import calendar, entries, event, mail, mbox, on_disk,
 
 
 def with_files(**files):
-    message = message_from_bytes(mail(), policy=policy.default)
+    message = message_from_bytes(mail(Content_Type="text/plain"), policy=policy.default)
     for name, content in files.items():
         message.add_attachment(content, "application", "octet-stream", filename=name.replace("_", "."))
     return message.as_bytes()
@@ -163,3 +163,15 @@ def test_a_plain_part_that_is_a_stub_gives_way(plain, kept):
 def test_only_a_calendar_that_asks_for_an_answer_makes_a_mail_an_invitation():
     files = [calendar(f"METHOD:{method}", event("DTSTART:20260305T140000Z")) for method in ("REQUEST", "PUBLISH")]
     assert [entries("a.eml", with_files(a_ics=file.encode()))[0].mail.invitation for file in files] == [True, False]
+
+
+def test_an_invitations_body_is_searchable_but_is_not_its_senders_question():
+    def inviting(guest):
+        invitation = calendar("METHOD:REQUEST", event("DTSTART:20260305T140000Z", f"ATTENDEE:mailto:{guest}"))
+        return [
+            (one.kind, one.text) for one in entries("a.eml", with_files(a_ics=invitation.encode())) if not one.event
+        ]
+
+    (_, own), (kind, body) = inviting("sam@example.com")
+    assert (own, kind) == ("(a calendar invitation)", "quoted")
+    assert inviting("ann@example.com") == [("mail", body)]

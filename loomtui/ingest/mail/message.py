@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import datetime
 from email.message import Message
@@ -10,7 +10,7 @@ from functools import partial
 from io import BytesIO
 from pathlib import PurePosixPath
 
-from loomtui.domain.records import Entry, Layer, Voice
+from loomtui.domain.records import Entry, Layer, Mail, Voice
 from loomtui.domain.text import one_line
 from loomtui.ingest import formats
 from loomtui.ingest.dates import Dates, time_before
@@ -74,12 +74,23 @@ def _entries(message: Message, document: Document, received: datetime | str | No
         title=subject or None,
         mail=mail,
     )
+    attached: Iterable[Entry | Problem] = _attachments(parts, entry, document)
+    if mail.invitation and not mail.sent:
+        attached = list(attached)
+        if body.own and any(isinstance(one, Entry) and _awaits_answer(one, mail) for one in attached):
+            # A calendar program wrote the body, "Going?" included. The event is what asks.
+            attached.append(replace(entry, kind="quoted", source_id=f"{id}/quoted/0", mail=None))
+            quoted = f"{body.own}\n{body.quoted}".strip()
+            entry = replace(entry, text="(a calendar invitation)", mail=replace(mail, quoted=quoted))
     yield entry
     yield from _older_mails(body, entry, document)
-    try:
-        yield from _attachments(parts, entry, document)
-    except Unreadable as error:
-        yield document.problem(error)
+    yield from attached
+
+
+def _awaits_answer(entry: Entry, mail: Mail) -> bool:
+    """Not so when a guest passes their invitation on to someone else, with words of their own."""
+    guests = entry.event.attendees if entry.event and not entry.event.cancelled else {}
+    return any(guests.get(address) == "needs-action" for address in (*mail.to, *mail.cc))
 
 
 def _older_mails(body: Body, mail: Entry, document: Document) -> Iterator[Entry]:
@@ -103,6 +114,13 @@ def _older_mails(body: Body, mail: Entry, document: Document) -> Iterator[Entry]
 
 
 def _attachments(parts: Parts, mail: Entry, document: Document) -> Found:
+    try:
+        yield from _each_attachment(parts, mail, document)
+    except Unreadable as error:
+        yield document.problem(error)
+
+
+def _each_attachment(parts: Parts, mail: Entry, document: Document) -> Found:
     for number, inner in enumerate(parts.mails, 1):
         name = f"attached mail {number}"
         if inner.keys():
