@@ -41,6 +41,7 @@ if TYPE_CHECKING:
     from loomtui.models.models import Models
     from loomtui.office.agenda import Agenda
     from loomtui.office.mail import Post
+    from loomtui.office.people import Circle
     from loomtui.operations.catalog import Operations
     from loomtui.operations.guest import Guest
     from loomtui.reports.activity import Activity
@@ -187,6 +188,12 @@ class Loom:
         from loomtui.cards.inbox import Inbox
 
         return Inbox(self.settings, self.store, self.cards)
+
+    @cached_property
+    def people(self) -> "Circle":
+        from loomtui.office.people import Circle
+
+        return Circle(self.settings, self.store, self.memory)
 
     @cached_property
     def runs(self) -> "Runs":

@@ -250,6 +250,7 @@ class Evidence:
     time: datetime
     source: str
     bearing: str | None = None  # supports, weakens or revises
+    is_mail: bool = field(default=False, metadata=PRIVATE)  # or quotes one
 
     def credit(self, now: datetime) -> str:
         """Who said it and when. With no author, where it is from."""

@@ -13,3 +13,7 @@ class Entity:
     name: str
     aliases: tuple[str, ...] = ()
     claims: int = 0
+
+    @property
+    def addresses(self) -> list[str]:
+        return [name.lower() for name in (self.name, *self.aliases) if "@" in name and " " not in name]

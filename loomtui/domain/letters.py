@@ -42,6 +42,11 @@ class Envelope:
         fields: dict[str, Any] = {"to": list(self.to), "cc": list(self.cc), "subject": self.subject}
         return fields | ({"attachments": list(self.attachments)} if self.attachments else {})
 
+    @property
+    def recipients(self) -> str:
+        """`To ann@example.com, Cc bo@example.com`."""
+        return ", ".join(f"{label} {', '.join(named)}" for label, named in (("To", self.to), ("Cc", self.cc)) if named)
+
     def checked(self) -> Self:
         """With bare addresses, each once. Raises if one is not an address, or if it goes to nobody."""
         to = addresses(self.to)

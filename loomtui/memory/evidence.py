@@ -33,12 +33,15 @@ def _of_claim(claim: Claim, sources: dict[str, Record], bearing: Relation | None
     )
     record = sources[claim.sources[0].record] if claim.sources else None
     source = "" if record is None or record.kind == "statement" else _short(record)
-    return Evidence(claim.id, label, claim.text, claim.author, claim.valid_from, source, bearing)
+    is_mail = record is not None and record.mail is not None
+    return Evidence(claim.id, label, claim.text, claim.author, claim.valid_from, source, bearing, is_mail)
 
 
 def _of_record(record: Record) -> Evidence:
     label = "since changed" if record.retired and record.kind != "statement" else ""
-    return Evidence(record.id, label, record.text, record.author, record.when, _short(record))
+    return Evidence(
+        record.id, label, record.text, record.author, record.when, _short(record), is_mail=bool(record.mail)
+    )
 
 
 def _short(record: Record) -> str:

@@ -46,7 +46,7 @@ class Memory:
     def people(self) -> "People":
         from loomtui.memory.people import People
 
-        return People(self._store, self.claims)
+        return People(self._store, self.claims, self._settings)
 
     @cached_property
     def eraser(self) -> "Eraser":

@@ -1,6 +1,7 @@
 """People and projects: their aliases, merging two that are one, and the page of each."""
 
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass
 
 from loomtui.domain.claims import Claim
@@ -8,9 +9,12 @@ from loomtui.domain.entities import Entity
 from loomtui.domain.errors import BadInput
 from loomtui.domain.records import Record
 from loomtui.domain.text import folded
+from loomtui.memory import acquaintances
 from loomtui.memory.ledger import Ledger
-from loomtui.store import entities, records
+from loomtui.settings.settings import Settings
+from loomtui.store import appearances, entities, records
 from loomtui.store.db import Db
+from loomtui.store.errors import StoreError
 from loomtui.store.store import Store
 
 
@@ -23,15 +27,24 @@ class EntityView:
 class People:
     """Wherever a name is asked for, an id or an alias will do."""
 
-    def __init__(self, store: Store, ledger: Ledger) -> None:
+    def __init__(self, store: Store, ledger: Ledger, settings: Settings) -> None:
+        self._settings = settings
         self._store = store
         self._ledger = ledger
 
+    async def catch_up(self) -> None:
+        """Finds the people in the mail and events that have arrived since it last looked."""
+        await self._ledger.catch_up()
+        with suppress(StoreError):  # A store that is full or read-only still shows those who are known.
+            while await self._store.read(appearances.unread, 1):
+                await self._store.write(acquaintances.read_some, self._settings.config.me.owns)
+
     async def every(self) -> list[Entity]:
+        await self.catch_up()
         return await self._store.read(entities.every)
 
     async def view(self, name: str) -> EntityView:
-        await self._ledger.catch_up()
+        await self.catch_up()
         entity = await self._store.read(entities.get, name)
         return EntityView(entity, await self._store.read(entities.claims_on, entity.id))
 
@@ -39,10 +52,12 @@ class People:
         return await self._store.read(entities.of_claims, [claim])
 
     async def add_alias(self, name: str, alias: str) -> Entity:
+        await self.catch_up()
         return await self._store.write(_add_alias, name, alias.strip())
 
     async def merge(self, name: str, into: str) -> Entity:
         """The first one's claims move to the second, and its names become aliases."""
+        await self.catch_up()
         return await self._store.write(_merge, name, into)
 
     async def assign(self, claim: str, *, people: list[str], projects: list[str]) -> None:

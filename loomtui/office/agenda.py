@@ -1,7 +1,7 @@
 """The calendar service: what is on, which times are free, and cards that change it."""
 
 from collections.abc import Callable, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from loomtui.cards.cards import Cards
 from loomtui.domain.agenda import Appointment, Calendar, Gap, check_span
@@ -11,6 +11,8 @@ from loomtui.office import event_cards
 from loomtui.office.event_cards import EventCards
 from loomtui.settings.settings import Settings
 from loomtui.store.store import Store
+
+_DAYS_OFFERED = 5
 
 
 class Agenda:
@@ -39,6 +41,15 @@ class Agenda:
         check_span(start, end)
         hours = self._settings.config.me.hours if working_hours else None
         return await self._store.read(agenda.free, start, end, minutes, hours)
+
+    async def to_offer(self) -> list[Gap]:
+        """A few free times to offer someone: the longest of each of the next working days, from tomorrow on."""
+        gaps = await self._store.read(agenda.to_offer, self._settings.config.me.hours) or []
+        today, longest = self._settings.clock.now().date(), {}
+        for gap in sorted(gaps, key=lambda gap: gap.end - gap.start):
+            if gap.start.date() > today:
+                longest[gap.start.date()] = gap
+        return [longest[day] for day in sorted(longest)[:_DAYS_OFFERED]]
 
     async def calendars(self) -> list[Calendar]:
         return await self._store.read(event_cards.calendars, self._cards.router())

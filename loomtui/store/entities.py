@@ -70,11 +70,26 @@ def mention(db: Db, claim: str, kind: EntityKind, name: str) -> None:
     db.run("INSERT OR IGNORE INTO mentions VALUES (?, ?)", number, IdKind.CLAIM.number(claim))
 
 
+def add(db: Db, kind: EntityKind, name: str) -> str:
+    """A new one, even if another has this name. The name then still means the other."""
+    id = IdKind.ENTITY.of(db.insert("entities", kind=kind, name=name))
+    add_alias(db, id, kind, name)
+    return id
+
+
+def rename(db: Db, entity: Entity, name: str) -> None:
+    """Its old name stays as an alias."""
+    db.update("entities", _number(entity.id), name=name)
+    add_alias(db, entity.id, entity.kind, name)
+
+
 def add_contact(db: Db, record: str, names: list[str]) -> None:
     """The first of `names` is the person's name. One who is known by it, or by an address, gains the others."""
     certain = [names[0], *(name for name in names if "@" in name)]
     known = next(filter(None, (named(db, name, "person") for name in certain)), None)
-    id = known.id if known else IdKind.ENTITY.of(db.insert("entities", kind="person", name=names[0]))
+    id = known.id if known else add(db, "person", names[0])
+    if known and known.name in known.addresses:
+        rename(db, known, names[0])
     for name in filter(folded, names):
         add_alias(db, id, "person", name)
     db.run("INSERT OR REPLACE INTO contacts VALUES (?, ?)", IdKind.RECORD.number(record), _number(id))
@@ -85,10 +100,14 @@ def add_alias(db: Db, id: str, kind: EntityKind, alias: str) -> None:
 
 
 def merge(db: Db, id: str, into: str) -> None:
-    for table in ("aliases", "mentions", "contacts"):
+    for table in ("aliases", "mentions", "contacts", "appearances"):
         db.run(f"UPDATE OR IGNORE {table} SET entity = ? WHERE entity = ?", _number(into), _number(id))
     db.run("DELETE FROM entities WHERE id = ?", _number(id))
 
 
 def drop_unmentioned(db: Db) -> None:
-    db.run("DELETE FROM entities WHERE id NOT IN (SELECT entity FROM mentions UNION SELECT entity FROM contacts)")
+    db.run(
+        """DELETE FROM entities AS e WHERE NOT EXISTS (SELECT 1 FROM mentions WHERE entity = e.id)
+           AND NOT EXISTS (SELECT 1 FROM contacts WHERE entity = e.id)
+           AND NOT EXISTS (SELECT 1 FROM appearances WHERE entity = e.id)"""
+    )

@@ -29,7 +29,7 @@ _FORMATS = (
 _MINE = re.compile(r"^--mine\s+|\s+--mine$")
 
 
-class _Completer(Suggester):
+class PathCompleter(Suggester):
     async def get_suggestion(self, value: str) -> str | None:
         found = await asyncio.to_thread(_completed, value)
         return found if found and inert(found) == found else None  # A suggestion is drawn as it is.
@@ -71,7 +71,7 @@ def paths_named(typed: str) -> list[Path]:
 async def ask_for_files(screen: Widget, loom: Loom) -> str | None:
     unfinished = await loom.memory.intake.unfinished()
     note = f"{_FORMATS}\n\nThis was stopped part way. Enter carries on with it." if unfinished else _FORMATS
-    completer = _Completer(use_cache=False, case_sensitive=True)
+    completer = PathCompleter(use_cache=False, case_sensitive=True)
     dialog = Ask("Add files", note, value=shlex.join(unfinished), check=paths_named, suggester=completer)
     return await screen.app.push_screen_wait(dialog)
 

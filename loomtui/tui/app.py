@@ -1,6 +1,7 @@
 """The Textual app: themes, keys, the loop in the background, and leaving cleanly."""
 
 import asyncio
+from collections.abc import Awaitable
 from contextlib import suppress
 from typing import Any
 
@@ -18,6 +19,7 @@ from textual.worker import WorkerFailed
 
 from loomtui.domain.crashes import bug_frames, bug_verdict
 from loomtui.domain.errors import LoomError
+from loomtui.domain.ids import IdKind
 from loomtui.domain.progress import Progress
 from loomtui.domain.text import inert, one_line
 from loomtui.loom import Loom
@@ -27,7 +29,7 @@ from loomtui.tui.main_screen import MainScreen
 from loomtui.tui.status import WorkLine
 from loomtui.tui.themes import THEMES, VARIABLES
 from loomtui.tui.typing_ahead import KeyQueue
-from loomtui.tui.widgets.messages import FilesRequested, ItemRequested
+from loomtui.tui.widgets.messages import FilesRequested, ItemRequested, MailRequested, ThreadRequested
 from loomtui.tui.widgets.text import shown
 from loomtui.tui.widgets.work import Progressed, attempt
 
@@ -165,9 +167,35 @@ class LoomApp(App[None]):
             line.show(message.work, message.progress, fades=message.work == "loop")
 
     async def on_item_requested(self, message: ItemRequested) -> None:
+        if IdKind.ENTITY.owns(message.id) or IdKind.RECORD.owns(message.id):
+            from loomtui.tui.people.pages import own_page
+
+            if await self._open(own_page(self.loom, message.id)):
+                return
         while self.screen is not self.main:
             await self.screen.dismiss()
         self.main.show_item(message.id)
+
+    async def on_mail_requested(self, message: MailRequested) -> None:
+        from loomtui.tui.mail.compose import compose_screen
+
+        await self._open(compose_screen(self.loom, message))
+
+    async def on_thread_requested(self, message: ThreadRequested) -> None:
+        from loomtui.tui.mail.thread import thread_screen
+
+        await self._open(thread_screen(self.loom, message.id))
+
+    async def _open(self, reading: Awaitable[Screen[None] | None]) -> bool:
+        """Keys wait while a page is read, so that what is typed for it cannot rule on a card. False if none."""
+        try:
+            page = await reading
+        except LoomError as error:
+            self.notify(str(error), severity="error")
+            return True
+        if page:
+            self.push_screen(page)
+        return page is not None
 
     def on_files_requested(self, message: FilesRequested) -> None:
         self.main.add_files(message.typed)

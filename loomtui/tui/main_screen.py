@@ -22,6 +22,7 @@ from loomtui.tui.compositor import SparingCompositor
 from loomtui.tui.places import PLACES
 from loomtui.tui.status import StatusLine, WorkLine
 from loomtui.tui.widgets.hints import Hints
+from loomtui.tui.widgets.messages import MailRequested
 from loomtui.tui.widgets.pane import Pane
 from loomtui.tui.widgets.remapping import RemappingScreen
 from loomtui.tui.widgets.work import attempt, progress_of
@@ -54,6 +55,7 @@ class MainScreen(RemappingScreen[None]):
         Binding("2", "pane('cards')", "Go to the cards", show=False, id="app.cards"),
         Binding("3", "pane('memory')", "Go to memory", show=False, id="app.memory"),
         Binding("plus", "add", "Add files", id="app.add"),
+        Binding("w,W", "write", "Write a mail", show=False, id="app.write"),
         Binding("ctrl+g", "stop", "Stop adding files", show=False, id="app.stop"),
         Binding("z", "zoom", "Zoom", tooltip="Zoom this pane, or zoom out", show=False, id="app.zoom"),
         Binding("R", "tick", "Tick now", tooltip="Tick now: sync and look for cards", show=False, id="app.tick"),
@@ -213,6 +215,9 @@ class MainScreen(RemappingScreen[None]):
                 pane.show_settings()
 
         self.app.push_screen(page, closed)
+
+    def action_write(self) -> None:
+        self.post_message(MailRequested())
 
     def action_add(self) -> None:
         self.add_files()

@@ -23,6 +23,7 @@ class Place:
 
 PLACES = {
     "goals": Place("T", "Goals and tasks", "goals.screen:GoalsScreen"),
+    "calendar": Place("E", "Calendar and events", "calendar.screen:AgendaScreen"),
     "people": Place("P", "People and projects", "memory.people:PeopleScreen"),
     "sources": Place("F", "Files and other sources", "memory.sources:SourcesScreen"),
     "strategies": Place("S", "Strategies", "strategies.screen:StrategiesScreen"),

@@ -2,7 +2,8 @@ from datetime import datetime
 
 import click
 
-from loomtui.cli.card_lines import print_new_card
+from loomtui.cli.card_lines import labelled, print_new_card
+from loomtui.cli.dealings_lines import dealings_rows
 from loomtui.cli.frame import as_usage, with_loom
 from loomtui.cli.output import Output, table
 from loomtui.domain.times import parse_end, parse_start
@@ -70,6 +71,24 @@ async def move(loom: Loom, out: Output, id: str, start: str, end: str | None) ->
 async def cancel(loom: Loom, out: Output, id: str, series: bool) -> None:
     """Cancel your own event, or decline someone else's."""
     print_new_card(out, await loom.agenda.cancel(id, series=series), loom.settings.clock.now())
+
+
+@command.command()
+@click.argument("id")
+@with_loom
+async def show(loom: Loom, out: Output, id: str) -> None:
+    """Prepare for a meeting: who comes, what you owe each other, recent threads and what you noted to raise."""
+    page, now = await loom.people.meeting(id), loom.settings.clock.now()
+    remarks = page.event.remarks(now, {other.id: other.title for other in page.clashes})
+    rows = [
+        ("What", page.event.title),
+        ("When", ", ".join([page.event.when(now), *remarks])),
+        ("Where", page.event.location),
+        ("With", ", ".join(f"{guest.name} ({guest.answer})" for guest in page.guests)),
+        *dealings_rows(page.dealings, now),
+        ("About", page.description),
+    ]
+    out.result(page, labelled(rows))
 
 
 @command.command()

@@ -1,6 +1,8 @@
 import click
 
+from loomtui.cli.card_lines import labelled
 from loomtui.cli.claim_lines import claim_table
+from loomtui.cli.dealings_lines import dealings_rows
 from loomtui.cli.frame import with_loom
 from loomtui.cli.output import Output, table
 from loomtui.domain.entities import Entity
@@ -19,7 +21,7 @@ def command() -> None:
 
 def _lines(entities: list[Entity]) -> str:
     rows = ((entity.id, entity.kind, entity.name, entity.claims, ", ".join(entity.aliases)) for entity in entities)
-    return table(rows, 'Nobody yet. Name someone with: loomtui remember "..." --person NAME')
+    return table(rows, "Nobody yet. People come from mail, calendars and contacts: see `loomtui connect`.")
 
 
 @command.command("list")
@@ -34,9 +36,15 @@ async def list_(loom: Loom, out: Output) -> None:
 @click.argument("name")
 @with_loom
 async def show(loom: Loom, out: Output, name: str) -> None:
-    """The claims on one, as a timeline."""
-    view = await loom.memory.people.view(name)
-    out.result(view, f"{_lines([view.entity])}\n\n{claim_table(out, view.timeline)}")
+    """Their addresses, what you owe each other, recent threads, your next meeting and the claims on them."""
+    page, now = await loom.people.page(name), loom.settings.clock.now()
+    coming = page.next_meeting
+    rows = [
+        ("Next", f"[{coming.id}] {coming.title}, {coming.when(now)}" if coming else None),
+        *dealings_rows(page.dealings, now),
+    ]
+    parts = (_lines([page.entity]), labelled(rows), claim_table(out, page.timeline) if page.timeline else "")
+    out.result(page, "\n\n".join(filter(None, parts)))
 
 
 @command.command()

@@ -64,7 +64,7 @@ class Board(Pane):
         self.tab = TABS[0]
         self.list = _CardList(self._draw, self.show_card)
         self.details = Details()
-        self.editor = DraftEditor()
+        self.editor = DraftEditor(loom)
         self._side_tabs: dict[str, OwedTab | InboxTab] = {"owed": OwedTab(loom), "inbox": InboxTab(loom)}
         self._said = Static(id="said")
         self._past: dict[str, Card] = {}

@@ -14,12 +14,14 @@ from loomtui.domain.ids import IdKind
 from loomtui.domain.text import count, inert, one_line
 from loomtui.domain.times import moment
 from loomtui.loom import Loom
+from loomtui.tui.cards import mail_keys
 from loomtui.tui.cards.dialogs import Later, Reason, snooze_time, which_choice
 from loomtui.tui.cards.drafting import DraftingBoard
 from loomtui.tui.cards.drawing import STANDINGS, evidence_blocks
 from loomtui.tui.cards.editor import DraftEditor
 from loomtui.tui.widgets.dialogs import Choose, Confirm, Dialog
 from loomtui.tui.widgets.keys import key_for
+from loomtui.tui.widgets.messages import MailRequested, ThreadRequested
 from loomtui.tui.widgets.work import attempt
 
 _APP = "app"
@@ -36,8 +38,11 @@ class CardsPane(DraftingBoard):
         Binding("e", "edit", "Edit", tooltip="Edit the draft", id="cards.edit"),
         Binding("e", "no_draft", show=False, id="cards.edit"),
         Binding("d", "draft", "Draft", tooltip="Have the model write it, as you say", id="cards.draft"),
+        Binding("o", "everyone", "Sender/all", tooltip="Reply to the sender alone, or to all", id="cards.everyone"),
         Binding("l", "later", "Later", id="cards.later"),
         Binding("s", "skip", "Skip", id="cards.skip"),
+        Binding("x", "archive", "Archive", tooltip="Archive its thread, and skip it", id="cards.archive"),
+        Binding("t", "thread", "Thread", tooltip="Read the whole thread, to reply or forward", id="cards.thread"),
         Binding("u", "undo", "Undo", tooltip="Undo the last ruling; in the history, this card's", id="cards.undo"),
         Binding("x", "not_for_me", "Not for me", tooltip="Skip it, and teach the reader", id="cards.not_for_me"),
         Binding("o", "toggle_tab('owed')", "Owed", tooltip="What is owed, or back", id="cards.owed"),
@@ -50,6 +55,8 @@ class CardsPane(DraftingBoard):
         Binding("space", "mark", "Mark", tooltip="Mark it, to rule on several at once", id="cards.mark"),
         Binding("m", "mute", "Mute", tooltip="Mute its sender or its type", show=False, id="cards.mute"),
         Binding("ctrl+o", "edit(True)", "Edit the draft in $EDITOR", show=False, id="cards.editor"),
+        Binding("ctrl+t", "envelope", "Edit To, Cc, subject and files", show=False, id="cards.envelope"),
+        Binding("f", "forward", "Forward its mail", show=False, id="cards.forward"),
         Binding("y", "copy", "Copy the draft or the title", show=False, id="cards.copy"),
         Binding("b", "toggle_tab('briefs')", "Briefs", tooltip="Briefs, or back", show=False, id="cards.briefs"),
         Binding("right_square_bracket", "tab(1)", "Next tab", show=False, id="cards.next_tab"),
@@ -65,6 +72,7 @@ class CardsPane(DraftingBoard):
         self._unstored: set[asyncio.Task[None]] = set()
         self._ruled: list[list[str] | Mute] = []  # each keystroke's cards or mute, for undo
         self._editing: Card | None = None
+        self._drafted: set[str] = set()  # cards whose draft the user has saved here, though perhaps unchanged
         self._unsaved: dict[str, str] = {}
         self._edited: dict[str, str] = {}  # a card's digest before the user's edit -> after it
 
@@ -89,6 +97,8 @@ class CardsPane(DraftingBoard):
             return bool(card and "@" in (card.sender or ""))
         if action == "undo":
             return self.tab not in ("owed", "inbox")
+        if action in mail_keys.ACTIONS:
+            return card is not None and mail_keys.applies(action, card, self.evidence_of(card))
         if action == "choose":
             return bool(card and card.open and card.choices)
         if action in ("edit", "no_draft"):
@@ -100,7 +110,7 @@ class CardsPane(DraftingBoard):
             return
         card = cards[0]
         if len(cards) > 1:
-            plain = [one for one in cards if not (one.explicit or one.stale or one.choices)]
+            plain = [one for one in cards if not (one.explicit or one.stale or one.choices or self._is_stock(one))]
             if plain:
                 self._approve(plain)
             if len(plain) < len(cards):
@@ -114,7 +124,7 @@ class CardsPane(DraftingBoard):
             self.paint()
         elif card.choices and self.triage.choice_of(card) is None:
             self.app.push_screen(which_choice(card), lambda number: self._approve_choice(card, number))
-        elif card.explicit:
+        elif card.explicit and not self._is_stock(card):
             choice = self.triage.choice_of(card)
             label = f"{card.choices[choice - 1].label}\n" if choice else ""
             question = Confirm(
@@ -221,8 +231,7 @@ class CardsPane(DraftingBoard):
         if card := self.card:
             self._editing = card
             self._edited.pop(card.digest, None)
-            self.editor.text = inert(self._unsaved.pop(card.id, card.draft or ""))
-            self.editor.move_cursor((2, 0) if self.editor.text.count("\n") > 2 else self.editor.document.end)
+            self.editor.begin(card, self._unsaved.pop(card.id, card.draft or ""))
             self.add_class("-editing")
             self.details.show(list(evidence_blocks(self.evidence_of(card), self.loom.settings.clock.now(), full=True)))
             self.say("")
@@ -252,6 +261,8 @@ class CardsPane(DraftingBoard):
         self.enter()
         if card:
             self._queue(self._keep(card, event.text))
+            if event.save:
+                self._drafted.add(card.id)
         if card and event.text != card.draft:
             if event.save:
                 self._queue(self._save(card, event.text))
@@ -259,6 +270,48 @@ class CardsPane(DraftingBoard):
                 self._unsaved[card.id] = event.text
                 self.say(f"Not saved. {key_for(self, 'cards.edit')} picks it up again.", "$warning")
         self.show_card()
+
+    def _is_stock(self, card: Card) -> bool:
+        """Whether Approve would send words that only hold the place of an answer."""
+        choice = self.triage.choice_of(card)
+        action = card.choices[choice - 1].action if choice else card.action
+        sends_draft = action is not None and "body" in action.payload
+        return sends_draft and card.id not in self._drafted and self.loom.mail.is_stock(card)
+
+    def action_archive(self) -> None:
+        self._rule(self._targets(), "Archived", lambda card: self.loom.cards.archive(card.id, channel=_APP))
+
+    def action_thread(self) -> None:
+        if self.card:
+            self.post_message(ThreadRequested(self.card.id))
+
+    def action_forward(self) -> None:
+        if self.card:
+            self.post_message(MailRequested(forward=self.card.id))
+
+    def action_everyone(self) -> None:
+        async def toggle(card: Card) -> None:
+            self._readdressed(card, await self.loom.mail.toggle_everyone(card.id, channel=_APP))
+
+        if self.card:
+            self._queue(toggle(self.card))
+
+    def action_envelope(self) -> None:
+        from loomtui.tui.mail.fields import envelope_form
+
+        if card := self._editing or self.card:
+            self.app.push_screen(envelope_form(self.loom, card), lambda new: self._readdressed(card, new))
+
+    def on_draft_editor_envelope_requested(self) -> None:
+        self.action_envelope()
+
+    def _readdressed(self, card: Card, new: Card | None) -> None:
+        if new is None or new.envelope is None or new.digest == self._edited.get(card.digest, card.digest):
+            return
+        if self._editing:
+            self._editing = new
+            self.editor.show_recipients(new)
+        self._show_edit(card, new, f"{new.envelope.recipients}.")
 
     def _targets(self) -> list[Card]:
         """The cards that this keystroke is meant for."""
@@ -293,6 +346,10 @@ class CardsPane(DraftingBoard):
             self.say(
                 f"You have an unsaved edit of {_named([unsaved])}. {key_for(self, 'cards.edit')} opens it.", "$warning"
             )
+            return
+
+        if self._is_stock(cards[0]):
+            self.action_edit()
             return
 
         async def approve(card: Card) -> Card:
@@ -365,6 +422,7 @@ class CardsPane(DraftingBoard):
                 self.notify(str(error), severity="error", timeout=10)
         self._ruled = [batch for batch in self._ruled if batch]
         self._edited.clear()
+        self._drafted -= {card.id for card in undone}
         self.version += 1
         if undone:
             self.say(f"Undone: {_named(undone)}.")
@@ -378,13 +436,17 @@ class CardsPane(DraftingBoard):
             self._unsaved[card.id] = text
             self._edited[card.digest] = "unsaved"  # An approval typed right behind it must not send the old draft.
             raise
+        self.triage.choices.pop(card.id, None)
+        self._show_edit(card, saved, f"Saved your draft of {_named([card])}. It waits for your approval.")
+
+    def _show_edit(self, card: Card, saved: Card, words: str) -> None:
+        self._edited.pop(saved.digest, None)  # It may be as it was two edits ago.
         self._edited[card.digest] = saved.digest
         self._ruled.append([card.id])
         self.version += 1
-        self.triage.choices.pop(card.id, None)
         if card.id in self.triage.cards:
             self.triage.cards[card.id] = saved
-        self.say(f"Saved your draft of {_named([card])}. It waits for your approval.")
+        self.say(words)
         self.paint()
 
     async def _look(self, card: Card) -> None:

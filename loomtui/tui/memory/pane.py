@@ -21,7 +21,7 @@ from loomtui.tui.memory.listing import Listing
 from loomtui.tui.memory.reader import Reader
 from loomtui.tui.widgets.dialogs import Ask
 from loomtui.tui.widgets.keys import key_for
-from loomtui.tui.widgets.messages import ItemClosed
+from loomtui.tui.widgets.messages import ItemClosed, ThreadRequested
 from loomtui.tui.widgets.pane import Pane
 from loomtui.tui.widgets.rows import RowList
 from loomtui.tui.widgets.tabs import tab_strip
@@ -46,6 +46,7 @@ class MemoryPane(Pane):
     """
     BINDINGS = [
         Binding("escape", "back", "Back", id="memory.back"),
+        Binding("o", "thread", "Thread", tooltip="Open its thread, to reply or forward", id="memory.thread"),
         Binding("slash", "search", "Search", id="memory.search"),
         Binding("right_square_bracket", "layer(1)", "Layer", tooltip="Next layer", id="memory.next_layer"),
         Binding("left_square_bracket", "layer(-1)", "Previous layer", show=False, id="memory.previous_layer"),
@@ -249,6 +250,8 @@ class MemoryPane(Pane):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action == "back":
             return bool(self._reader.is_open or self._search.display or self._listing.as_of)
+        if action == "thread":
+            return isinstance(self._item, Record) and self._item.mail is not None
         if action in _ON_CLAIMS:
             return isinstance(self._item, Claim)
         return action not in _ON_ITEMS or self._item is not None
@@ -256,6 +259,10 @@ class MemoryPane(Pane):
     def action_change(self, how: str) -> None:
         if isinstance(claim := self._item, Claim):
             attempt(self, self._show_result(getattr(self._changes, how)(claim)))
+
+    def action_thread(self) -> None:
+        if item := self._item:
+            self.post_message(ThreadRequested(item.id))
 
     def action_new(self) -> None:
         attempt(self, self._show_result(self._changes.new()))

@@ -5,21 +5,25 @@ from textual.binding import Binding
 from textual.content import Content
 
 from loomtui.domain.entities import Entity
-from loomtui.domain.text import count
+from loomtui.domain.times import day
 from loomtui.loom import Loom
+from loomtui.office.people import Acquaintance
 from loomtui.tui.widgets.dialogs import Ask, Choose
-from loomtui.tui.widgets.messages import ItemRequested
+from loomtui.tui.widgets.keys import key_for
+from loomtui.tui.widgets.messages import ItemRequested, MailRequested
 from loomtui.tui.widgets.page import Page
 from loomtui.tui.widgets.rows import RowList
 from loomtui.tui.widgets.text import line
 from loomtui.tui.widgets.work import attempt, follow
 
-_EMPTY = "Nobody yet. People and projects appear as claims name them; in the memory pane, w adds one to a claim."
+_EMPTY = "Nobody yet. People appear here from your mail, calendars and contacts."
 
 
 class PeopleScreen(Page):
     TITLE = "People and projects"
     BINDINGS = [
+        Binding("slash", "find", "Find", id="people.find"),
+        Binding("w", "write", "Write", tooltip="Write them a mail", id="people.write"),
         Binding("a", "alias", "Add an alias", id="people.alias"),
         Binding("m", "merge", "Merge into another", id="people.merge"),
     ]
@@ -27,6 +31,8 @@ class PeopleScreen(Page):
     def __init__(self, loom: Loom) -> None:
         super().__init__(loom)
         self._entities: dict[str, Entity] = {}
+        self._known: dict[str, Acquaintance] = {}
+        self._wanted = ""
         self._rows = RowList(self._draw)
 
     def compose_body(self) -> ComposeResult:
@@ -36,24 +42,47 @@ class PeopleScreen(Page):
         follow(self, self.loom, self._reload)
 
     async def _reload(self) -> None:
-        self._entities = {entity.id: entity for entity in await self.loom.memory.people.every()}
-        self._rows.set_rows(list(self._entities), empty=Content.styled(_EMPTY, "dim"))
+        self._known = {one.entity.id: one for one in await self.loom.people.every()}
+        self._entities = {id: one.entity for id, one in self._known.items()}
+        self._list()
+
+    def _list(self) -> None:
+        wanted = self._wanted.casefold()
+        rows = [id for id, one in self._entities.items() if wanted in " ".join((one.name, *one.aliases)).casefold()]
+        empty = f"Nobody is called that. {key_for(self, 'people.find')} looks again." if wanted else _EMPTY
+        self._rows.set_rows(rows, empty=Content.styled(empty, "dim"))
         self.refresh_bindings()
 
     def _draw(self, id: str, width: int) -> Content:
-        entity = self._entities[id]
+        known, entity = self._known[id], self._entities[id]
+        others = [name for name in entity.aliases if "@" not in name]
+        also = ", ".join([*(name for name in entity.addresses if name != entity.name), *others])
+        owed = {"I owe": known.i_owe, "owes me": known.owes_me}
+        last = day(known.last_contact, self.loom.settings.clock.now()) if known.last_contact else ""
         return Content.assemble(
-            line(entity.kind, "$secondary", 9),
-            line(entity.name, width=28),
-            line(count(entity.claims, "claim"), "dim", 12),
-            line(f"also {', '.join(entity.aliases)}" if entity.aliases else "", "dim"),
+            line(entity.name, width=19),
+            " ",
+            line("project" if entity.kind == "project" else also, "dim", min(44, width - 47)),
+            " ",
+            line(", ".join(f"{words} {number}" for words, number in owed.items() if number), "$warning", 20),
+            line(last, "dim"),
         )
+
+    def action_find(self) -> None:
+        def find(typed: str | None) -> None:
+            self._wanted = typed or ""
+            self._list()
+
+        self.app.push_screen(Ask("Find", placeholder="part of a name or an address"), find)
+
+    def action_write(self) -> None:
+        self.post_message(MailRequested(to=tuple(self._entities[self._rows.current or ""].addresses[:1])))
 
     def on_row_list_opened(self, event: RowList.Opened) -> None:
         self.app.post_message(ItemRequested(event.key))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
-        return action not in ("alias", "merge") or bool(self._entities)
+        return action not in ("alias", "merge", "write") or bool(self._rows.rows)
 
     def action_alias(self) -> None:
         async def ask(entity: Entity) -> None:
@@ -64,7 +93,11 @@ class PeopleScreen(Page):
 
     def action_merge(self) -> None:
         async def ask(entity: Entity) -> None:
-            others = {id: other.name for id, other in self._entities.items() if other.kind == entity.kind}
+            others = {
+                id: f"{other.name}  {' '.join(other.addresses)}"
+                for id, other in self._entities.items()
+                if other.kind == entity.kind
+            }
             del others[entity.id]
             if not others:
                 self.notify(f"There is no other {entity.kind} to merge with.")

@@ -63,6 +63,11 @@ class Details(ScrollView, can_focus=True):
         if self.is_attached:  # A reading of the store can end while the app closes.
             self.refresh_bindings()
 
+    @property
+    def link(self) -> str | None:
+        """Where Enter would lead."""
+        return None if self._chosen is None else self.blocks[self._chosen].link
+
     def on_resize(self) -> None:
         self._lay_out()
 

@@ -7,13 +7,31 @@ from textual.message import Message
 
 @dataclass
 class ItemRequested(Message):
-    """Show a record, claim or person in the memory pane, or a card in the cards pane."""
+    """Show a person or a meeting on its page, a card in the cards pane, and anything else in the memory pane."""
 
     id: str
 
 
 class ItemClosed(Message):
     """The user has backed out of what they were shown."""
+
+
+@dataclass
+class MailRequested(Message):
+    """Write a mail: a new one, a reply or a forward. A mail is named by the id of its record, or of its card."""
+
+    reply_to: str | None = None
+    forward: str | None = None
+    sender_only: bool = False
+    to: tuple[str, ...] = ()  # of a new one
+    subject: str = ""
+
+
+@dataclass
+class ThreadRequested(Message):
+    """Show the whole thread of a mail, by the id of its record or of its card."""
+
+    id: str
 
 
 @dataclass
