@@ -17,7 +17,7 @@ from loomtui.settings.sections.loop import LoopConfig
 from loomtui.store import rules, watching
 from loomtui.store.db import Db
 
-_TOLD_APART = ("cc", "attachments", "forwards", "its_files")
+_TOLD_APART = ("cc", "attachments", "forwards", "its_files", "invitation")
 
 
 class MailAction(ActionKind):
@@ -32,7 +32,7 @@ class MailAction(ActionKind):
         attachments.checked(self.attachments)
 
     def may_run_unasked(self, db: Db) -> bool:
-        return not self.attachments and not self.forwards
+        return not (self.attachments or self.forwards or self.action.payload.get("invitation"))
 
     def wording(self, db: Db) -> Wording:
         """`will` names everyone, and this says who of them is only in Cc."""
@@ -41,6 +41,8 @@ class MailAction(ActionKind):
         copied, files = ", ".join(Envelope.of(self.action).cc), "\n".join((*self.attachments, *self.its_files))
         if self.forwards and not self.its_files:
             files += f"\nthose of {self.forwards}"
+        if self.action.payload.get("invitation"):
+            files += "\nthe change, in a form that their calendars can take over"
         told = {"cc": copied} | particulars | {"attached": files.strip()}
         return replace(whole, particulars=tuple(pair for pair in told.items() if pair[1]))
 

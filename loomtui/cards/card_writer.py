@@ -67,7 +67,7 @@ def file_from_outside(db: Db, gate: Gate, proposal: Proposal, proposer: str, run
     for action in proposal.actions:
         if refusal := gate.refusal(db, action):
             raise Refused(refusal)
-        if proposer != USER and (action.payload.get("attachments") or action.payload.get("forwards")):
+        if proposer != USER and any(map(action.payload.get, ("attachments", "forwards", "invitation"))):
             raise Refused("Only the user can attach a file to a mail.")
     real = set(claims.many(db, filter(IdKind.CLAIM.owns, proposal.evidence)))
     real |= records.many(db, filter(IdKind.RECORD.owns, proposal.evidence)).keys()

@@ -1,7 +1,7 @@
 """The calendar service: what is on, which times are free, and cards that change it."""
 
 from collections.abc import Callable, Sequence
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from loomtui.cards.cards import Cards
 from loomtui.domain.agenda import Appointment, Calendar, Gap, check_span

@@ -160,7 +160,9 @@ class EventCards:
         return {
             "uid": event.uid,
             "title": event.title,
+            "location": event.location,
             "was": event.start.isoformat(),
+            "end": event.end.isoformat(),
             "all_day": event.all_day,
             "occurrence": occurrence,
             "attendees": self._guests(event),

@@ -1,12 +1,13 @@
 """Actions on their way: the intent, written first, and then the receipt."""
 
 import secrets
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
 from loomtui.domain.actions import Action, Receipt
 from loomtui.domain.ids import IdKind
-from loomtui.store.db import Db, from_json, to_json
+from loomtui.store.db import EACH, Db, from_json, to_json
 
 QUEUED, ACTING, FINISHED, UNDONE = "queued", "acting", "finished", "undone"
 
@@ -53,6 +54,12 @@ def add(db: Db, action: Action, not_before: datetime, *, card: str | None = None
         tried=retry is not None,
         not_before=not_before,
     )
+
+
+def finished_of_kinds(db: Db, time: datetime, kinds: Iterable[str]) -> list[Intent]:
+    """Since `time`, oldest first."""
+    where = f"state = ? AND not_before >= ? AND action ->> '$.kind' IN {EACH} ORDER BY id"
+    return _select(db, where, FINISHED, time, to_json(list(kinds)))
 
 
 def find(db: Db, number: int) -> Intent | None:

@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+import icalendar
 import pytest
 
 from loomtui.domain.actions import Level, Outcome
@@ -114,3 +115,24 @@ async def test_an_agent_reads_the_agenda_and_can_only_propose(loom, put):
     card = await agent.call("event_propose", change="move", id=call.id, start="4pm")
     assert await coming(loom) == [call]
     assert await done(loom, card) == ["Wed 4 Mar 16:00-16:30"]
+
+
+async def test_guests_are_told_by_mail_where_the_server_tells_nobody(loom, put, work, smtp):
+    await loom.connectors.set_trust("work", Level.ASK)
+
+    async def tell():
+        [notice] = await loom.cards.list()
+        await loom.cards.approve(notice.id)
+        await loom.connectors.sync()  # The copy in the sent folder must not confuse the agenda.
+        assert (smtp.received[-1].rcpt_tos, await loom.cards.list()) == (["bo@example.com"], [])
+        sent = icalendar.Calendar.from_ical(smtp.mails[-1].get_payload()[1].get_content())
+        [told] = sent.events
+        return sent["METHOD"], told["SEQUENCE"], told.start.hour, [one.start.hour for one in await coming(loom)]
+
+    await done(loom, await loom.agenda.add("Lunch", WEDNESDAY.replace(hour=12), guests=["bo@example.com"]))
+    assert await tell() == ("REQUEST", 0, 11, [12])
+    [lunch] = await coming(loom)
+    await done(loom, await loom.agenda.move(lunch.id, WEDNESDAY.replace(hour=13)))
+    assert await tell() == ("REQUEST", 1, 12, [13])
+    await done(loom, await loom.agenda.cancel(lunch.id))
+    assert await tell() == ("CANCEL", 2, 12, [])

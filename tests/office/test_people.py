@@ -37,7 +37,12 @@ async def test_a_borrowed_name_gains_nobodys_page_and_forgetting_removes_its_wri
 async def test_the_pages_of_a_person_and_a_meeting(loom, tmp_path):
     asked = await mail(loom, "Could you send me the signed contract by Friday?", sender=ANN)
     await mail(loom, "Could you send me your slides?", sender="Will Roe <will@example.com>", subject="Slides")
-    await read(loom, "a.ics", meeting("Review", "1400", "1500", *invited("ACCEPTED")), meeting("Lunch with Will", "1200", "1300"))
+    await read(
+        loom,
+        "a.ics",
+        meeting("Review", "1400", "1500", *invited("ACCEPTED")),
+        meeting("Lunch with Will", "1200", "1300"),
+    )
     (note := tmp_path / "Monday.md").write_text("- Ann wants a discount\n- [x] Call Ann\n- We will ship in May\n")
     await loom.memory.intake.files([note])
     await say(loom, "Ask Ann about the audit", kind=Kind.TASK)
@@ -53,7 +58,11 @@ async def test_the_pages_of_a_person_and_a_meeting(loom, tmp_path):
     await loom.people.note_to_raise(page.next_meeting.id, "The budget")
     review = await loom.people.meeting(page.next_meeting.id)
     assert [(guest.name, guest.answer) for guest in review.guests] == [("Ann Lee", "organiser")]
-    assert {one.text for one in review.dealings.to_raise} == {"Ask Ann about the audit", "Her holiday", "Review: The budget"}
+    assert {one.text for one in review.dealings.to_raise} == {
+        "Ask Ann about the audit",
+        "Her holiday",
+        "Review: The budget",
+    }
     assert review.dealings.owed == page.dealings.owed
 
     lunch, _ = await loom.agenda.events(asked.when, review.event.end)

@@ -1,6 +1,6 @@
 """Every watcher. To add a type of card, write a function that yields its proposals, and list it here."""
 
-from loomtui.cards.watchers import boxes, claims, doubts, habits, mail, outside, owed
+from loomtui.cards.watchers import boxes, claims, doubts, guests, habits, mail, outside, owed
 from loomtui.cards.watchers.watcher import Watcher
 from loomtui.domain.cards import DOUBTS, MAIL
 
@@ -11,6 +11,7 @@ WATCHERS = (
     Watcher(DOUBTS, doubts.doubted, "it was reviewed"),
     Watcher("frontier", mail.silent_contacts, "its task no longer waits", stock_drafts=True),
     Watcher("calendar", outside.invitations, "it was answered, cancelled or is past", on_tick=True),
+    Watcher("guests", guests.untold_guests, "the event is past"),
     Watcher("connectors", outside.requests, "it no longer waits for you", on_tick=True),
     Watcher("disputes", claims.conflicts, "the dispute is settled"),
     Watcher(claims.HYPOTHESES, claims.doubted_hypotheses, "the hypothesis or its evidence changed", holds_others=True),

@@ -75,7 +75,8 @@ class CalendarConnector(Connector[CalendarOptions]):
 
         with account(self.options, secret) as opened:
             files = [(name, text.encode()) for name, text in opened.between(start, end)]
-        return self._compare(files, start, end, cursor | {"calendars": opened.names})
+            facts = {"calendars": opened.names, "tells_others": opened.tells_others}
+        return self._compare(files, start, end, cursor | facts)
 
     def _compare(self, files: Files, start: datetime, end: datetime, cursor: Cursor) -> Batch:
         from loomtui.ingest.read import read_bytes

@@ -32,6 +32,28 @@ def title_of(action: Action) -> str:
 
 def new_event(action: Action, uid: str, guests: list[str], organizer: str, now: datetime) -> str:
     """The text of a calendar that holds this one event."""
+    return _calendar_of(_event(action, uid, guests, organizer, now))
+
+
+def invitation(fields: dict[str, Any], guests: list[str], organizer: str, now: datetime) -> str:
+    """What a mail carries, so that its reader's calendar can add, move or drop the event (RFC 5546)."""
+    assert now.tzinfo
+    event = _event(Action("mail.send", "", fields), str(fields["uid"]), guests, organizer, now)
+    event.add("SEQUENCE", int(fields["sequence"]))
+    if fields.get("occurrence"):
+        event.add("RECURRENCE-ID", _like_start(event, Dates(now.tzinfo).read(fields["occurrence"]), now.tzinfo))
+    if fields["method"] == "CANCEL":
+        event.add("STATUS", "CANCELLED")
+    return _calendar_of(event, METHOD=fields["method"])
+
+
+def _calendar_of(event: icalendar.Event, **properties: str) -> str:
+    calendar = icalendar.Calendar({"PRODID": "-//loomtui//EN", "VERSION": "2.0"} | properties)
+    calendar.add_component(event)
+    return str(calendar.to_ical().decode())
+
+
+def _event(action: Action, uid: str, guests: list[str], organizer: str, now: datetime) -> icalendar.Event:
     assert now.tzinfo
     event = icalendar.Event()
     event.add("UID", uid)
@@ -46,9 +68,7 @@ def new_event(action: Action, uid: str, guests: list[str], organizer: str, now: 
         event.add("ORGANIZER", f"mailto:{organizer}")
     for guest in guests:
         event.add("ATTENDEE", f"mailto:{guest}", parameters={"PARTSTAT": "NEEDS-ACTION", "RSVP": "TRUE"})
-    calendar = icalendar.Calendar({"PRODID": "-//loomtui//EN", "VERSION": "2.0"})
-    calendar.add_component(event)
-    return str(calendar.to_ical().decode())
+    return event
 
 
 def find(calendar: Any, slot: datetime | None, zone: tzinfo) -> Any:

@@ -59,5 +59,10 @@ def compose(action: Action, key: str, name: str, sender: str, now: datetime) -> 
         if value:
             mail[header] = value
     mail.set_content(storable(str(payload.get("body") or "")))
+    if fields := payload.get("invitation"):
+        from loomtui.connectors.calendar.occurrences import invitation
+
+        text = invitation(fields, [*to, *cc], sender, now)
+        mail.add_alternative(text, subtype="calendar", params={"method": fields["method"]})
     attach_files(mail, payload.get("attachments") or ())
     return mail

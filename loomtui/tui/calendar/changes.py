@@ -42,7 +42,8 @@ async def move_event(widget: Widget, loom: Loom, event: Appointment) -> None:
         return await loom.agenda.move(event.id, *_period(loom, fields, event.start))
 
     now = loom.settings.clock.now()
-    since, minutes = max(midnight(event.start), now.replace(second=0)), (event.end - event.start) // timedelta(minutes=1)
+    since = max(midnight(event.start), now.replace(second=0))
+    minutes = (event.end - event.start) // timedelta(minutes=1)
     gaps = await loom.agenda.free(since, since + timedelta(days=7), max(minutes, 15), working_hours=True)
     free = "".join(f"\nFree {span_words(gap.start, gap.end, now)}" for gap in gaps[:5])
     note = f"Now {event.when(now)}" + (", and only this date moves" if event.recurring else "") + free

@@ -1,6 +1,5 @@
 """The screen on which a mail is written. It ends in a card, which says exactly what will be sent."""
 
-
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.widgets import Input
@@ -38,7 +37,7 @@ async def compose_screen(loom: Loom, wanted: MailRequested) -> "ComposeScreen":
 
 class ComposeScreen(Page):
     DEFAULT_CSS = """
-    ComposeScreen OrderedTextArea { height: 1fr; border-top: solid $pane-border !important; }
+    ComposeScreen OrderedTextArea { height: 1fr; margin-top: 1; padding: 0; }
     ComposeScreen Details { height: 35%; border-top: solid $pane-border; }
     """
     AUTO_FOCUS = ""
