@@ -17,6 +17,7 @@ from loomtui.store.db import Db
 
 STYLE = "your style"  # the author of stock words that took over the user's greeting and closing
 INSTRUCTION = "your instruction"  # the author of a version that says how the next one was to be written
+_WATCHERS = {watcher.name for watcher in WATCHERS}
 _STOCK = {watcher.name for watcher in WATCHERS if watcher.stock_drafts}
 
 
@@ -31,7 +32,8 @@ def may_rewrite(card: Card) -> bool:
 
 def is_stock(card: Card) -> bool:
     """Whether its draft is a placeholder that nobody has written over."""
-    return card.proposer in _STOCK and card.drafter in (None, STYLE) and card.envelope is not None
+    offered = card.proposer in _STOCK or (bool(card.choices) and card.proposer in _WATCHERS)
+    return offered and card.drafter in (None, STYLE) and card.envelope is not None
 
 
 def mails_behind(db: Db, card: Card) -> list[Record]:

@@ -6,14 +6,13 @@ from dataclasses import dataclass, replace
 from email.utils import getaddresses
 from typing import Any, Self
 
+from loomtui.domain import threads
 from loomtui.domain.actions import Action
 from loomtui.domain.errors import BadInput
 from loomtui.domain.records import Mail, Record
 from loomtui.domain.text import one_line
 
 ADDRESS = re.compile(r'[^\s\x00-\x1f@<>,;:"()\[\]\\]+@[\w.-]+')
-_REPLY_PREFIX = re.compile(r"(?i)^(?:(?:re|aw|sv|antw|回复) ?[:：] *){1,20}")
-_FORWARD_PREFIX = re.compile(r"(?i)^(?:(?:fwd?|wg|tr) ?: *){1,20}")
 _MOST_REFERENCES = 20
 _MOST_TYPED = 20_000  # characters of addresses
 _KINDS = ("mail.send", "mail.draft")
@@ -95,7 +94,7 @@ def reply_envelope(record: Record, is_mine: Callable[[str], bool], *, sender_onl
         for address in dict.fromkeys((*mail.to, *mail.cc))
         if address not in to and not is_mine(address) and ADDRESS.fullmatch(address)
     ]
-    subject = f"Re: {_REPLY_PREFIX.sub('', one_line(record.title or '', 300))}".strip()
+    subject = f"Re: {threads.subject(record)}".strip()
     if sender_only:
         return Envelope(to=tuple(to[:1]), subject=subject)
     return Envelope(to=tuple(to), cc=tuple(others), subject=subject)
@@ -115,7 +114,8 @@ def reply(record: Record, is_mine: Callable[[str], bool], body: str) -> tuple[st
 
 
 def forward_subject(record: Record) -> str:
-    return f"Fwd: {_FORWARD_PREFIX.sub('', one_line(record.title or '', 300))}".strip()
+    title = one_line(record.title or "", 300)
+    return title if threads.is_forward(record) else f"Fwd: {title}".strip()
 
 
 def forwarded_text(record: Record) -> str:

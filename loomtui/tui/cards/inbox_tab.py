@@ -10,7 +10,7 @@ from loomtui.domain.times import day, moment
 from loomtui.domain.triage import INBOX_DAYS, InboxItem
 from loomtui.tui.cards.side_tab import SideTab
 from loomtui.tui.widgets.details import Block
-from loomtui.tui.widgets.messages import ItemRequested
+from loomtui.tui.widgets.messages import ItemRequested, MailRequested, ThreadRequested
 from loomtui.tui.widgets.rows import RowList
 from loomtui.tui.widgets.text import line, shown
 from loomtui.tui.widgets.work import attempt
@@ -21,7 +21,8 @@ class InboxTab(SideTab[InboxItem]):
     BINDINGS = [
         Binding("r", "reply", "Reply", tooltip="This needed me: make a card to answer it", id="inbox.reply"),
         Binding("t", "task", "Task", tooltip="This needed me: make a task of it", id="inbox.task"),
-        Binding("x", "not_for_me", "Not for me", id="inbox.not_for_me"),
+        Binding("n", "not_for_me", "Not for me", id="inbox.not_for_me"),
+        Binding("f", "forward", "Forward", id="inbox.forward"),
         Binding(
             "exclamation_mark",
             "important",
@@ -56,7 +57,11 @@ class InboxTab(SideTab[InboxItem]):
 
     def on_row_list_opened(self, event: RowList.Opened) -> None:
         event.stop()
-        self.post_message(ItemRequested(event.key))
+        self.post_message(ThreadRequested(event.key))
+
+    def action_forward(self) -> None:
+        if self.item:
+            self.post_message(MailRequested(forward=self.item.id))
 
     def action_reply(self) -> None:
         async def open_its_card(item: InboxItem) -> None:

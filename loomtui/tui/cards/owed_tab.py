@@ -16,7 +16,7 @@ from loomtui.tui.cards.side_tab import SideTab
 from loomtui.tui.widgets.details import Block
 from loomtui.tui.widgets.dialogs import Ask
 from loomtui.tui.widgets.keys import key_for
-from loomtui.tui.widgets.messages import ItemRequested
+from loomtui.tui.widgets.messages import ItemRequested, ThreadRequested
 from loomtui.tui.widgets.rows import RowList
 from loomtui.tui.widgets.text import line, shown
 
@@ -64,7 +64,7 @@ class OwedTab(SideTab[Debt]):
     def on_row_list_opened(self, event: RowList.Opened) -> None:
         event.stop()
         if debt := self.item:
-            self.post_message(ItemRequested(debt.sources[0].record if debt.subject else debt.id))
+            self.post_message(ThreadRequested(debt.sources[0].record) if debt.subject else ItemRequested(debt.id))
 
     def action_finish(self) -> None:
         self._end(self.loom.memory.owed.finish, "Done")

@@ -14,14 +14,12 @@ from loomtui.domain.ids import IdKind
 from loomtui.domain.text import count, inert, one_line
 from loomtui.domain.times import moment
 from loomtui.loom import Loom
-from loomtui.tui.cards import mail_keys
 from loomtui.tui.cards.dialogs import Later, Reason, snooze_time, which_choice
-from loomtui.tui.cards.drafting import DraftingBoard
 from loomtui.tui.cards.drawing import STANDINGS, evidence_blocks
 from loomtui.tui.cards.editor import DraftEditor
+from loomtui.tui.cards.mail_keys import MAIL_KEYS, MailBoard
 from loomtui.tui.widgets.dialogs import Choose, Confirm, Dialog
 from loomtui.tui.widgets.keys import key_for
-from loomtui.tui.widgets.messages import MailRequested, ThreadRequested
 from loomtui.tui.widgets.work import attempt
 
 _APP = "app"
@@ -29,7 +27,7 @@ _KEEP_SECONDS = 0.2
 _ON_OPEN_CARDS = {"approve", "later", "skip", "reason", "mark", "shift"}
 
 
-class CardsPane(DraftingBoard):
+class CardsPane(MailBoard):
     BINDINGS = [
         Binding("a", "approve", "Approve", id="cards.approve"),
         Binding("Y", "answer(1)", "Yes", tooltip="Accept the change, or say that it is settled", id="cards.yes"),
@@ -44,8 +42,8 @@ class CardsPane(DraftingBoard):
         Binding("x", "archive", "Archive", tooltip="Archive its thread, and skip it", id="cards.archive"),
         Binding("t", "thread", "Thread", tooltip="Read the whole thread, to reply or forward", id="cards.thread"),
         Binding("u", "undo", "Undo", tooltip="Undo the last ruling; in the history, this card's", id="cards.undo"),
-        Binding("x", "not_for_me", "Not for me", tooltip="Skip it, and teach the reader", id="cards.not_for_me"),
-        Binding("o", "toggle_tab('owed')", "Owed", tooltip="What is owed, or back", id="cards.owed"),
+        Binding("n", "not_for_me", "Not for me", tooltip="Skip it, and teach the reader", id="cards.not_for_me"),
+        Binding("dollar_sign", "toggle_tab('owed')", "Owed", tooltip="What is owed, or back", id="cards.owed"),
         Binding("i", "toggle_tab('inbox')", "Inbox", tooltip="All recent mail, or back", id="cards.inbox"),
         Binding("greater_than_sign", "shift(1)", "Raise it", show=False, id="cards.raise"),
         Binding("less_than_sign", "shift(-1)", "Lower it", show=False, id="cards.lower"),
@@ -72,7 +70,6 @@ class CardsPane(DraftingBoard):
         self._unstored: set[asyncio.Task[None]] = set()
         self._ruled: list[list[str] | Mute] = []  # each keystroke's cards or mute, for undo
         self._editing: Card | None = None
-        self._drafted: set[str] = set()  # cards whose draft the user has saved here, though perhaps unchanged
         self._unsaved: dict[str, str] = {}
         self._edited: dict[str, str] = {}  # a card's digest before the user's edit -> after it
 
@@ -97,8 +94,8 @@ class CardsPane(DraftingBoard):
             return bool(card and "@" in (card.sender or ""))
         if action == "undo":
             return self.tab not in ("owed", "inbox")
-        if action in mail_keys.ACTIONS:
-            return card is not None and mail_keys.applies(action, card, self.evidence_of(card))
+        if action in MAIL_KEYS:
+            return self.mail_key_applies(action)
         if action == "choose":
             return bool(card and card.open and card.choices)
         if action in ("edit", "no_draft"):
@@ -110,7 +107,7 @@ class CardsPane(DraftingBoard):
             return
         card = cards[0]
         if len(cards) > 1:
-            plain = [one for one in cards if not (one.explicit or one.stale or one.choices or self._is_stock(one))]
+            plain = [one for one in cards if not (one.explicit or one.stale or one.choices or self.is_stock(one))]
             if plain:
                 self._approve(plain)
             if len(plain) < len(cards):
@@ -124,7 +121,7 @@ class CardsPane(DraftingBoard):
             self.paint()
         elif card.choices and self.triage.choice_of(card) is None:
             self.app.push_screen(which_choice(card), lambda number: self._approve_choice(card, number))
-        elif card.explicit and not self._is_stock(card):
+        elif card.explicit and not self.is_stock(card):
             choice = self.triage.choice_of(card)
             label = f"{card.choices[choice - 1].label}\n" if choice else ""
             question = Confirm(
@@ -262,7 +259,7 @@ class CardsPane(DraftingBoard):
         if card:
             self._queue(self._keep(card, event.text))
             if event.save:
-                self._drafted.add(card.id)
+                self.drafted.add(card.id)
         if card and event.text != card.draft:
             if event.save:
                 self._queue(self._save(card, event.text))
@@ -271,23 +268,8 @@ class CardsPane(DraftingBoard):
                 self.say(f"Not saved. {key_for(self, 'cards.edit')} picks it up again.", "$warning")
         self.show_card()
 
-    def _is_stock(self, card: Card) -> bool:
-        """Whether Approve would send words that only hold the place of an answer."""
-        choice = self.triage.choice_of(card)
-        action = card.choices[choice - 1].action if choice else card.action
-        sends_draft = action is not None and "body" in action.payload
-        return sends_draft and card.id not in self._drafted and self.loom.mail.is_stock(card)
-
     def action_archive(self) -> None:
         self._rule(self._targets(), "Archived", lambda card: self.loom.cards.archive(card.id, channel=_APP))
-
-    def action_thread(self) -> None:
-        if self.card:
-            self.post_message(ThreadRequested(self.card.id))
-
-    def action_forward(self) -> None:
-        if self.card:
-            self.post_message(MailRequested(forward=self.card.id))
 
     def action_everyone(self) -> None:
         async def toggle(card: Card) -> None:
@@ -348,7 +330,7 @@ class CardsPane(DraftingBoard):
             )
             return
 
-        if self._is_stock(cards[0]):
+        if self.is_stock(cards[0]):
             self.action_edit()
             return
 
@@ -422,7 +404,7 @@ class CardsPane(DraftingBoard):
                 self.notify(str(error), severity="error", timeout=10)
         self._ruled = [batch for batch in self._ruled if batch]
         self._edited.clear()
-        self._drafted -= {card.id for card in undone}
+        self.drafted -= {card.id for card in undone}
         self.version += 1
         if undone:
             self.say(f"Undone: {_named(undone)}.")

@@ -8,7 +8,7 @@ async def test_the_owed_tab_finishes_a_promise_and_undoes_that(loom):
     async with running(loom, NARROW) as app:
         await app.press("escape")
         await to_cards(app)
-        await app.press("o")
+        await app.press("dollar_sign")
         await app.sees("Ana Ruiz promised you", "due 6 Mar")
         await app.press("d")
         await app.sees("Nothing is owed")
@@ -27,7 +27,7 @@ async def test_one_key_in_the_inbox_makes_a_reply_and_another_says_not_for_me(lo
         await app.press("r")
         await app.sees("[waiting]", "You said that this mail")
         app.app.screen.panes[1].triage._surprised = float("-inf")
-        await app.press("x")
+        await app.press("n")
         await app.sees("Not for you")
     assert [item.needs for item in await loom.inbox.items()] == ["nothing"]
 
