@@ -92,6 +92,6 @@ async def test_a_long_layer_is_drawn_from_end_to_end(app, loom):
 
 async def test_a_person_has_a_page(app):
     await app.press("P")
-    await app.sees("Ana", "1 claim")
+    await app.sees("▸ Ana")
     await app.press("enter")
-    await app.sees("Timeline", "c2 Launch on 9 April")
+    await app.sees("Known", "Launch on 9 April")

@@ -55,7 +55,7 @@ async def test_the_walk(settings, gateway, model, files, size):
 
         await app.press("2")
         await app.sees("Contract question", "save a draft")
-        await app.press("a")
+        await app.press("a", "ctrl+s", "a")
         await app.until(lambda: list(settings.paths.drafts.glob("*.eml")))
 
     [saved] = settings.paths.drafts.glob("*.eml")

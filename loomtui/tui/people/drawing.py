@@ -7,7 +7,7 @@ from datetime import datetime
 from textual.content import Content
 
 from loomtui.domain.agenda import Appointment
-from loomtui.domain.claims import Kind
+from loomtui.domain.claims import Kind, Status
 from loomtui.domain.owed import Debt
 from loomtui.domain.times import day
 from loomtui.office.pages import Dealings, MeetingPage, PersonPage
@@ -21,6 +21,7 @@ _GAP = Block(Content(""))
 def person_blocks(page: PersonPage, now: datetime) -> list[Block]:
     listed = {claim.id for claim in page.dealings.to_raise}
     known = [one for one in page.timeline if one.current and one.id not in listed and one.kind != Kind.COMMITMENT]
+    earlier = [one for one in page.timeline if not one.current and one.status is not Status.PROPOSED]
     other_names = [name for name in page.entity.aliases if "@" not in name]
     return [
         *_under("Address", (Block(line(address)) for address in page.addresses)),
@@ -29,6 +30,7 @@ def person_blocks(page: PersonPage, now: datetime) -> list[Block]:
         *_under("Last met", _meetings([page.last_meeting], now)),
         *_dealings(page.dealings, now, several=False),
         *_apart("Known", (Block(_noted(one.text, day(one.valid_from, now)), link=one.id) for one in known[::-1])),
+        *_apart("Earlier", (Block(_noted(one.text, one.status), link=one.id) for one in earlier[::-1])),
     ]
 
 

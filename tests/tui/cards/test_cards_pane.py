@@ -49,7 +49,7 @@ async def test_what_i_write_is_what_is_saved_and_the_history_shows_the_receipt(l
         await app.press("e", "ctrl+s", "a")
         await app.sees("Verified: Saved a draft")
         (path,) = loom.settings.paths.drafts.iterdir()
-        assert "as Thanks for your message" in path.read_text()
+        assert "Hi Ana,\n\nas \n\nSam" in path.read_text()
         await app.press("h")
         await app.sees("Receipt", "verified")
 
@@ -114,7 +114,7 @@ async def test_a_stale_card_takes_a_second_look(loom, monkeypatch):
         await app.press("a")
         await app.sees("press a again")
         assert await standings(loom) == ["waiting"]
-        await app.press("a")
+        await app.press("a", "ctrl+s", "a")
         await becomes(loom, ["approved"])
 
 
@@ -172,7 +172,7 @@ async def test_an_edit_under_way_outlives_the_app_and_is_no_draft_until_saved(lo
         await app.press("a")
         await app.sees("unsaved edit")
         await app.press("e")
-        await app.sees("ZqThanks")
+        await app.sees("  Zq  ")
         await app.press("ctrl+s")
         await app.sees("Saved your draft")
     assert await loom.cards.unsaved() == {}
