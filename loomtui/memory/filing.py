@@ -93,11 +93,16 @@ class Reading:
         self._any_forgotten = forgotten_words.any_forgotten(db)
         self._upgraded = corrections.last_outdated(db) > 0
         changed = self._to_index = []
+        said: set[int] = set()  # Most quotations repeat a mail of the same batch, and so need no look in the store.
         for entry, content in paced(keyed):
             if self._upgraded and self._whole and entry.layer is Layer.RAW:
                 self._corrections.meet(entry)
+            if entry.kind == QUOTED and hash(quotations.words(entry.text)) in said:
+                continue
             if id := self._file_one(db, number, entry, content):
                 changed.append(id)
+                if entry.mail:
+                    said.add(hash(quotations.words(entry.text)))
         for start in paced(range(0, len(changed), _INDEXED_AT_ONCE)):
             index.put(db, changed[start : start + _INDEXED_AT_ONCE])
         self.filed.ids += changed
@@ -262,6 +267,8 @@ class Reading:
 
 def _without_forgotten_quotations(db: Db, entries: Sequence[Entry]) -> Sequence[Entry]:
     """A reply must not bring back, below its own text, a mail that was forgotten."""
+    if not records.any_buried(db):
+        return entries
     forgotten = (entry for entry in entries if entry.kind == QUOTED and quotations.is_forgotten(db, entry))
     carriers = {(entry.source_id or "").rpartition(f"/{QUOTED}")[0] for entry in forgotten}
     return [

@@ -22,6 +22,8 @@ def in_thread(db: Db, thread: str | None) -> list[Record]:
 
 
 def quotations_near(db: Db, opening: bytes, thread: str | None) -> list[Record]:
+    if not db.value("SELECT 1 FROM records INDEXED BY records_quoted WHERE kind = 'quoted'"):
+        return []
     alike = f"SELECT record FROM mail_openings WHERE opening = ? ORDER BY record DESC LIMIT {_MOST}"
     near = f"SELECT id FROM records INDEXED BY records_quoted WHERE kind = 'quoted' AND thread = ? LIMIT {_MOST}"
     either = f"SELECT * FROM ({alike}) UNION SELECT * FROM ({near})"

@@ -215,5 +215,9 @@ def buried(db: Db, fingerprint: bytes) -> bool:
     return bool(db.value("SELECT 1 FROM tombstones WHERE fingerprint = ?", fingerprint))
 
 
+def any_buried(db: Db) -> bool:
+    return bool(db.value("SELECT 1 FROM tombstones"))
+
+
 def bury(db: Db, fingerprints: Iterable[bytes]) -> None:
     db.run_many("INSERT OR IGNORE INTO tombstones VALUES (?)", ((fingerprint,) for fingerprint in fingerprints))

@@ -23,6 +23,7 @@ _ADDRESS = re.compile(
 _FIELD = re.compile(r"\*{0,2}([^\W\d][^:：*]{0,24}?)\*{0,2} ?[:：]\*{0,2} ?(.*)")
 # Lotus Notes may set the sender and the date in a column to the left of the headers.
 _TWO_COLUMNS = re.compile(r"[\s|]*+(\S.{0,60}?)[\s|]{3,}+((?:To|cc|Subject):.*)")
+_LOTUS_LABEL = re.compile(r" (?:To|cc|Subject):")
 _RUN_TOGETHER = re.compile(r" To: .* Subject:(.*)")
 _RULE = re.compile(r"[-_=*—─ +|>]{5,}")
 _EDGE_OF_BOX = re.compile(r">-{9,}\|")
@@ -115,7 +116,9 @@ def _header_lines(lines: list[str], written: list[str], at: int) -> Iterator[tup
     for number in range(at, min(at + _MOST_HEADER_LINES, len(lines))):
         if lines[number] == ">":
             return
-        columns = _TWO_COLUMNS.fullmatch(written[number][:_LONGEST].rstrip()) if ":" in lines[number] else None
+        columns = (
+            _TWO_COLUMNS.fullmatch(written[number][:_LONGEST].rstrip()) if _LOTUS_LABEL.search(lines[number]) else None
+        )
         if columns:
             yield number, *_field(" ".join(columns[2].split())), columns[1]
         else:
@@ -126,7 +129,11 @@ def _headers(lines: list[str], written: list[str], at: int, floor: int) -> Intro
     """Outlook and Lotus Notes mark nothing: the older mail simply begins, with its headers."""
     if ":" not in lines[at] and "：" not in lines[at]:
         return None
-    if (stamp := _STAMP.search(lines[at])) and (rest := _RUN_TOGETHER.match(lines[at], stamp.end())):
+    if (
+        " To: " in lines[at]
+        and (stamp := _STAMP.search(lines[at]))
+        and (rest := _RUN_TOGETHER.match(lines[at], stamp.end()))
+    ):
         return Intro(at, at + 1, _person(lines[at][: stamp.start()]), stamp[1], rest[1].strip())
     fields: dict[str, str] = {}
     beside, end, last = [], at, ""
