@@ -9,6 +9,8 @@ from typing import Any
 from loomtui.domain.actions import Action
 from loomtui.domain.plain import PRIVATE
 
+BY_MAIL = "Came by mail from "  # begins the last line of an event that was attached to a mail
+
 
 class Layer(StrEnum):
     RAW = "raw"

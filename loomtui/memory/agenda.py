@@ -13,6 +13,7 @@ from datetime import datetime, timedelta
 from loomtui.domain.agenda import Appointment, Gap, WorkingHours, gaps, with_clashes, working_spans
 from loomtui.domain.errors import BadInput, NotFound
 from loomtui.domain.records import Event, Record
+from loomtui.memory import moved_series
 from loomtui.store import events, records
 from loomtui.store.db import Db
 
@@ -65,11 +66,13 @@ def standing(db: Db, dates: Iterable[Record]) -> list[Appointment]:
     history: defaultdict[str | None, list[Record]] = defaultdict(list)
     for record in events.versions(db, dates):
         history[record.source_id].append(record)
+    series = {uid: moved_series.of(db, uid) for uid in {_event(one).uid for one in dates if _event(one).recurring}}
     found = []
     for name, uid in {record.source_id: _event(record).uid for record in dates}.items():
         of_series = history[uid] if name != uid else []
-        if appointment := _settled(db, history[name], of_series):
-            found.append(appointment)
+        moved = series.get(uid) or moved_series.MovedSeries()
+        if name not in moved.replaced and (appointment := _settled(db, history[name], of_series)):
+            found.append(replace(appointment, moved_from=appointment.moved_from or moved.moved_from.get(name)))
     return sorted(found, key=lambda one: (one.start, one.end, one.title))
 
 
@@ -83,7 +86,7 @@ def once_each(appointments: Iterable[Appointment]) -> list[Appointment]:
 
 def moved_since(db: Db, time: datetime) -> list[Appointment]:
     """The events that were moved after `time`. A series that moved as a whole is there once."""
-    arrived = events.learned_since(db, time)
+    arrived = events.changed_since(db, time)
     ids = {record.id for record in arrived}
     return once_each(one for one in standing(db, arrived) if one.moved_from and one.id in ids)
 

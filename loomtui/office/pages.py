@@ -9,7 +9,7 @@ from loomtui.domain.agenda import Appointment
 from loomtui.domain.claims import CURRENT, Claim, Kind
 from loomtui.domain.entities import Entity
 from loomtui.domain.owed import Debt
-from loomtui.domain.records import Record, Voice
+from loomtui.domain.records import BY_MAIL, Record, Voice
 from loomtui.domain.text import folded, holds_words, one_line
 from loomtui.memory import agenda
 from loomtui.memory.reading.owed import debts
@@ -22,7 +22,7 @@ _GUESTS = 25  # of a meeting, who are looked up
 _SHORTEST_NAME = 3
 _LIST_MARK = re.compile(r"^\s*(?:[-*+]|\d+[.)])\s+(?:\[ \]\s+)?")
 _TICKED = re.compile(r"^\s*[-*+]\s+\[[^ ]\]")
-_EVENT_FIELDS = ("When: ", "Where: ", "With: ", "Came by mail from ")
+_EVENT_FIELDS = ("When: ", "Where: ", "With: ", BY_MAIL)
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,6 +8,7 @@ from loomtui.store import records
 from loomtui.store.db import EACH, Db, to_json
 
 _UID = "r.details ->> '$.event.uid'"
+_SEQUENCE = "r.details ->> '$.event.sequence'"
 
 
 def touching(db: Db, start: datetime, end: datetime) -> list[Record]:
@@ -36,6 +37,19 @@ def any_since(db: Db, time: datetime) -> bool:
     return bool(db.value("SELECT 1 FROM records WHERE kind = 'event' AND time >= ? AND NOT retired", time))
 
 
-def learned_since(db: Db, time: datetime) -> list[Record]:
-    """What has arrived since `time` about dates that were then still to come."""
-    return records.select(db, "r.kind = 'event' AND r.time >= ?1 AND r.learned > ?1 AND NOT r.retired", time)
+def history_of_series(db: Db, uid: str) -> list[Record]:
+    """With the versions that were replaced, oldest first."""
+    return records.select(db, f"{_UID} = ? AND r.details ->> '$.event.recurring' ORDER BY r.id", uid)
+
+
+def was_revised(db: Db, uid: str) -> bool:
+    """Whether its records have more than one sequence number."""
+    return bool(db.value(f"SELECT count(DISTINCT {_SEQUENCE}) > 1 FROM records r WHERE {_UID} = ?", uid))
+
+
+def changed_since(db: Db, time: datetime) -> list[Record]:
+    """What has arrived since `time` about dates that were then still to come, of events that were known before."""
+    where = f"""r.kind = 'event' AND r.time >= ?1 AND r.learned > ?1 AND NOT r.retired AND r.thread IN (
+                    SELECT thread FROM records r WHERE kind = 'event' GROUP BY thread
+                    HAVING max(retired) OR min({_SEQUENCE}) < max({_SEQUENCE}) OR min(source) < max(source))"""
+    return records.select(db, where, time)

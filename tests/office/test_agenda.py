@@ -122,3 +122,22 @@ async def test_the_commands(loom, cli):
     moved = (await cli("event", "move", board["id"], "--start", "15:00")).out
     assert "Move Board (Wed 4 Mar 15:00-16:00)" in moved
     assert "It clashes with “Dentist”" in moved
+
+
+@pytest.mark.parametrize("second_file", ["a.ics", "update.ics"])
+async def test_a_series_that_moves_as_a_whole_is_moved_and_not_doubled(loom, second_file):
+    await read(loom, "a.ics", meeting("Sync", "0900", "0930", "RRULE:FREQ=WEEKLY;COUNT=5"))
+    await read(loom, second_file, meeting("Sync", "1100", "1130", "RRULE:FREQ=WEEKLY;COUNT=5", "SEQUENCE:1"))
+    assert [one.start.hour for one in await loom.agenda.events(NOW, NOW + timedelta(days=60))] == [11] * 5
+    [moved] = await loom.agenda.moved_since(NOW - timedelta(hours=1))
+    assert (moved.start, moved.moved_from) == (DAY.replace(hour=11), DAY.replace(hour=9))
+
+
+async def test_single_dates_that_moved_leave_the_rest_of_their_series(loom):
+    def exception(day):
+        slot = f"RECURRENCE-ID;TZID=Europe/Berlin:{day}T090000"
+        return meeting("Sync", "1100", "1130", slot, "SEQUENCE:1", day=day)
+
+    weekly = meeting("Sync", "0900", "0930", "RRULE:FREQ=WEEKLY;COUNT=5")
+    await read(loom, "a.ics", weekly, exception("20260304"), exception("20260311"))
+    assert [one.start.hour for one in await loom.agenda.events(NOW, NOW + timedelta(days=60))] == [11, 11, 9, 9, 9]

@@ -10,7 +10,7 @@ from functools import partial
 from io import BytesIO
 from pathlib import PurePosixPath
 
-from loomtui.domain.records import Entry, Layer, Mail, Voice
+from loomtui.domain.records import BY_MAIL, Entry, Layer, Mail, Voice
 from loomtui.domain.text import one_line
 from loomtui.ingest import formats
 from loomtui.ingest.dates import Dates, time_before
@@ -149,7 +149,7 @@ def _attached(found: Found, mail: Entry, name: str) -> Found:
             continue
         if entry.event:
             # The added line keeps it apart from the calendar's own copy, which may later change.
-            yield replace(entry, text=f"{entry.text}\nCame by mail from {mail.author or 'an unknown sender'}")
+            yield replace(entry, text=f"{entry.text}\n{BY_MAIL}{mail.author or 'an unknown sender'}")
             continue
         yield replace(
             entry,
