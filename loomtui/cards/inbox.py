@@ -13,7 +13,7 @@ from loomtui.domain.ids import IdKind
 from loomtui.domain.readings import Needs
 from loomtui.domain.text import one_line
 from loomtui.domain.triage import INBOX_DAYS, InboxItem
-from loomtui.memory.reading import mail_rulings
+from loomtui.memory.reading import mail_rulings, sentences
 from loomtui.settings.sections.personal import MeConfig
 from loomtui.settings.settings import Settings
 from loomtui.store import cards, correspondents, readings, triage
@@ -104,7 +104,7 @@ def items(db: Db, me: MeConfig, days: int = INBOX_DAYS, *, bulk: bool = False) -
                 decided_by=verdict.by,
                 outcome=_outcome(one, card),
                 due=one.due,
-                opening=record.text[:_OPENING],
+                opening=sentences.unwrapped(record.text[:_OPENING]),
                 local_only=record.local_only,
             )
         )

@@ -60,7 +60,7 @@ def doubts(db: Db) -> Part:
 
 def owing(db: Db) -> Part:
     """Promises in either direction, and the user's own requests. What others ask of the user is on cards."""
-    debts = [debt for debt in owed.debts(db) if debt.person and not (debt.by_me and debt.requested)]
+    debts = [debt for debt in owed.debts(db, asked_of_me=False) if debt.person]
     debts.sort(key=lambda debt: (not debt.overdue, debt.due is None))
 
     def line(debt: Debt) -> Line:

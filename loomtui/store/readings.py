@@ -13,6 +13,8 @@ from loomtui.store import claims, records
 from loomtui.store.db import EACH, Db, from_json, to_json
 
 MADE = "made"
+_UNREAD = """FROM unread u CROSS JOIN records ON id = record WHERE u.time >= coalesce(?1, -1e18)
+             AND (?1 IS NULL OR kind = 'mail' OR voice = 'user' AND layer = 'knowledge')"""
 _record, _claim = IdKind.RECORD.number, IdKind.CLAIM.number
 
 
@@ -75,17 +77,13 @@ def last_claim(db: Db) -> int:
 
 
 def next_unread(db: Db, limit: int, since: datetime | None = None) -> list[Record]:
-    """The most recent first."""
-    newest = "SELECT record FROM unread WHERE time >= coalesce(?, -1e18) ORDER BY time DESC, record DESC LIMIT ?"
+    """The most recent first. With `since`, only the mail and the user's own notes from then on."""
+    newest = f"SELECT record {_UNREAD} ORDER BY u.time DESC, record DESC LIMIT ?2"
     return records.select(db, f"r.id IN ({newest}) ORDER BY coalesce(r.time, r.learned) DESC, r.id DESC", since, limit)
 
 
 def count_unread(db: Db, since: datetime | None = None) -> int:
-    return int(db.value("SELECT count(*) FROM unread WHERE time >= coalesce(?, -1e18)", since))
-
-
-def enqueue(db: Db, ids: Iterable[str]) -> None:
-    db.run(f"INSERT OR IGNORE INTO unread SELECT id, time FROM prose WHERE id IN {EACH}", records.numbers(ids))
+    return int(db.value(f"SELECT count(*) {_UNREAD}", since) if since else db.value("SELECT count(*) FROM unread"))
 
 
 def dequeue(db: Db, ids: Iterable[str]) -> None:

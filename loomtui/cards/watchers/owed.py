@@ -115,8 +115,7 @@ def _nudge(db: Db, scope: Scope, debt: Debt, source: Record, series: str) -> Pro
 def _from_mail(db: Db, open: list[Card]) -> list[tuple[Debt, Record]]:
     """Each with its latest mail. One that may be settled has the card that asks so, and gets no other."""
     carded = {id for card in open for id in card.proposal.evidence}
-    debts = [debt for debt in owed.debts(db) if debt.address and debt.sources and not debt.doubt]
-    debts = [debt for debt in debts if not (debt.by_me and debt.requested)]
+    debts = [debt for debt in owed.debts(db, asked_of_me=False) if debt.address and debt.sources and not debt.doubt]
     sources = records.many(db, [debt.sources[-1].record for debt in debts])
     found = [(debt, sources[debt.sources[-1].record]) for debt in debts]
     return [

@@ -20,12 +20,14 @@ from loomtui.memory.reading.sentences import is_question
 from loomtui.settings.sections.personal import MeConfig
 
 _KNOWN, _WRITES_AGAIN, _GRAVE = 0.2, 0.5, 1.0
+_SLIGHT_NOTICE = -1.0
 _ONLY_COPIED, _NOT_ADDRESSED = -6.0, -2.0
 _CLEAR = _TAUGHT_CLEARLY = 2.0
 # The examples hold far more idle questions than real mail does, so that there are enough to learn from.
 _QUESTION = 1.0
 _SELLING = 0.5  # To pass over a real person costs more than to show a pitch.
-_PROMISE, _DECISION = -0.3, 0.5
+_PROMISE = -0.3
+_DECISION_IN_A_NOTE, _DECISION_IN_MAIL = -0.3, 1.2  # Mail is full of small answers that sound like decisions.
 _DATED = 1.0  # A sentence that names a coming day is more likely a promise.
 _LEAD = -2.2  # A weaker sign of a delivery or a change is kept too, since a claim that it fits can bear it out.
 _MOST_OF_A_KIND = 4
@@ -81,6 +83,7 @@ def _inbound(
     stakes, at_stake = _stakes(scored)
     odds = _need(scored, asking, origin) + history.taught
     odds += _KNOWN * history.known + _WRITES_AGAIN * history.writes_again + _GRAVE * (stakes == 3)
+    odds += _SLIGHT_NOTICE * (origin is Origin.NOTICE and stakes < 2)
     if not any(sentence.names_me and sentence.scores["asks"] > 0 for sentence in scored.sentences):
         odds += _addressing(mail, scored, me) / (2 if origin is Origin.PERSON else 4)
     for_me = _addressing(mail, scored, me) > _ONLY_COPIED
@@ -100,13 +103,17 @@ def _inbound(
 
 def _need(scored: Scored, asking: dict[str, float], origin: Origin) -> float:
     weights = scored.trained.notice_needs if origin is Origin.NOTICE else scored.trained.person_needs
-    asking = {text: odds + _QUESTION * (origin is Origin.PERSON and is_question(text)) for text, odds in asking.items()}
+    asking = _favouring_questions(asking) if origin is Origin.PERSON else asking
     return float(
         weights
         @ evidence.of_need(
             asking, [sentence.scores for sentence in scored.sentences], scored.whole, notice=origin is Origin.NOTICE
         )
     )
+
+
+def _favouring_questions(asking: dict[str, float]) -> dict[str, float]:
+    return {text: odds + _QUESTION * is_question(text) for text, odds in asking.items()}
 
 
 def _origin(mail: Mail, scored: Scored, history: History) -> Origin:
@@ -166,10 +173,11 @@ def _why_not(reading: Reading, scored: Scored, acts: list[Act], history: History
 
 def _ask(record: Record, scored: Scored, asking: dict[str, float], owed: Owed, confidence: float) -> Act:
     """All that one mail asks is one act, since one reply answers it."""
+    asking = _favouring_questions(asking)
     bar = min(0.0, max(asking.values()))
     chosen = [sentence for sentence in scored.sentences if asking[sentence.text] >= bar][:_MOST_OF_A_KIND]
     # "Can you help?" is the clearest request, and the least telling.
-    chosen.sort(key=lambda one: -(min(asking[one.text], 2.0) + 0.6 * min(len(features.topic_words(one.text)), 4)))
+    chosen.sort(key=lambda one: -min(asking[one.text], 3.0) - 0.5 * min(len(features.topic_words(one.text)), 4))
     quotes = tuple(sentence.text for sentence in chosen)
     due = _due(record, quotes, scored)
     chasing = any(sentence.scores["chases"] > 0 for sentence in scored.sentences)
@@ -197,7 +205,8 @@ def _promises(record: Record, sentences: list[Sentence], owed: Owed) -> list[Act
     for sentence in sentences:
         found = deadlines.find(sentence.text, record.time) if record.time else None
         score = sentence.scores["promises"] + _DATED * bool(found and found.firm)
-        if score > _PROMISE and not is_question(sentence.text):
+        # "Pay today or we will stop the account" foretells something, but it is a demand.
+        if score > max(_PROMISE, sentence.scores["asks"] - 1) and not is_question(sentence.text):
             due = found.when if found else None
             acts.append(
                 Act(kind=ActKind.PROMISES, quotes=(sentence.text,), confidence=chance(score), owed=owed, due=due)
@@ -235,7 +244,11 @@ def _decisions(record: Record, sentences: list[Sentence]) -> list[Act]:
     acts = []
     for sentence in sentences if record.kind != "turn" else ():
         score, text = sentence.scores["decides"], sentence.text
-        if score > _DECISION and not is_question(text) and len(features.topic_words(text)) >= 2:
+        if (
+            score > (_DECISION_IN_MAIL if record.mail else _DECISION_IN_A_NOTE)
+            and not is_question(text)
+            and len(features.topic_words(text)) >= 2
+        ):
             statement = Statement(text=text, voice=Voice.USER, kind=Kind.DECISION, confidence=chance(score))
             acts.append(Act(kind=ActKind.STATES, quotes=(text,), confidence=chance(score), statement=statement))
     return _strongest(acts)

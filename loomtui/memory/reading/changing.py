@@ -1,5 +1,8 @@
 """Finds the later words that seem to overturn a claim."""
 
+import asyncio
+from collections.abc import Iterator
+
 from loomtui.domain import threads
 from loomtui.domain.claims import Claim
 from loomtui.domain.readings import Act, ActKind, Reading
@@ -11,18 +14,27 @@ from loomtui.memory.reading.comparison import Comparison, Finding
 
 _LIKELY = 0.43  # A needless doubt costs one key, and a missed one leaves a wrong decision standing.
 _CLEAR = 0.8  # Only such words take the place of a doubt that is already open.
+_BY_MEANING = 60  # The claims after these are compared only with words that have one in common with them.
 _NEARLY_AS_WELL = 0.8
 _FROM_A_PARTY = 1.5  # in log-odds, as is the next
 _FROM_AFAR = -1.5  # What the rest of a mail shares with a claim counts for less than what the sentence does.
 
 
-async def find(open: list[tuple[Claim, list[tuple[Record, Reading]]]], comparison: Comparison) -> list[Finding]:
-    """Each claim comes with what was written after it. A sentence is held against the claims that it fits best."""
+async def find(open: list[tuple[Claim, Iterator[tuple[Record, Reading]]]], comparison: Comparison) -> list[Finding]:
+    """The weightiest claims come first, each with what was written after it.
+
+    A sentence is held against the claims that it fits best.
+    """
     fits: dict[tuple[str, str], list[tuple[float, Finding]]] = {}
-    for claim, later in open:
+    for place, (claim, later) in enumerate(open):
+        await asyncio.sleep(0)
         changes = [(record, act) for record, reading in later for act in reading.of_kind(ActKind.CHANGES)]
         for record, act in changes:
             if act.target or act.confidence < _LIKELY or folded(claim.text) in folded(act.quote):
+                continue
+            if place >= _BY_MEANING and features.topic_words(claim.text).isdisjoint(
+                features.topic_words(f"{act.quote} . {record.title or ''}")
+            ):
                 continue
             if (fit := await _fit(claim, record, act, comparison)) >= (_CLEAR if claim.doubt else _LIKELY):
                 fits.setdefault((record.id, act.quote), []).append((fit, Finding(claim.id, record, act.quote)))
@@ -31,8 +43,10 @@ async def find(open: list[tuple[Claim, list[tuple[Record, Reading]]]], compariso
     for candidates in fits.values():
         bar = _NEARLY_AS_WELL * max(fit for fit, _ in candidates)
         for fit, finding in candidates:
-            if fit >= bar and fit > best.get(finding.claim, (0.0,))[0]:
-                best[finding.claim] = fit, finding
+            # "Bad news, I'm afraid" is a clear sign of a change, and a poor quote for it.
+            telling = fit + 0.08 * min(len(features.topic_words(finding.quote)), 4)
+            if fit >= bar and telling > best.get(finding.claim, (0.0,))[0]:
+                best[finding.claim] = telling, finding
     return [finding for _, finding in best.values()]
 
 

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from loomtui.domain.claims import CURRENT, Basis, Change, Claim, Kind, Quote, Statement, Status
 from loomtui.domain.errors import BadInput, NotFound, Refused
-from loomtui.domain.readings import Act, ActKind, Outcome, Reading
+from loomtui.domain.readings import Act, ActKind, Needs, Outcome, Reading
 from loomtui.domain.records import Record, Voice
 from loomtui.domain.text import folded
 from loomtui.memory import standing, stating
@@ -123,10 +123,9 @@ def _statement(db: Db, reading: Reading, record: Record, act: Act) -> Statement 
 
 def _dealt_with(db: Db, record: Record) -> bool:
     """Whether the user has put the mail away, or has said for themselves what it needs."""
-    return bool(
-        triage.which_put_away(db, [record.id])
-        or (record.id in readings.lessons(db) and not readings.made_from(db, [record.id]))
-    )
+    if lesson := readings.lessons(db).get(record.id):
+        return lesson.needs is Needs.NOTHING or not readings.made_from(db, [record.id])
+    return bool(triage.which_put_away(db, [record.id]))
 
 
 def _make(db: Db, record: Record, statement: Statement, former: list[Claim]) -> str:

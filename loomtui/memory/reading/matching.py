@@ -4,13 +4,14 @@ Mail arrives in any order, and is read newest first. So each new reading is comp
 new claim with all later readings. The result is the same whichever came first.
 """
 
-from collections.abc import Iterator
+import asyncio
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from loomtui.domain.claims import CURRENT, Basis, Claim, Kind, Status
-from loomtui.domain.readings import Reading
-from loomtui.domain.records import Record
+from loomtui.domain.readings import ActKind, Reading
+from loomtui.domain.records import Record, Voice
 from loomtui.memory.reading import changing, effects, settling
 from loomtui.memory.reading.comparison import Comparison, Finding
 from loomtui.memory.reading.scoring import Scorer
@@ -38,15 +39,37 @@ class _Work:
     seen_by_model: dict[str, int]
     recent: list[str]
 
-    def since(self, claim: Claim) -> Iterator[tuple[Record, Reading]]:
+    def since(self, claim: Claim, among: Iterable[tuple[Record, Reading]]) -> Iterator[tuple[Record, Reading]]:
         """What was written after a claim, and has not been compared with it, by this reader or by a model."""
         number, start = int(claim.id[1:]), _start(claim, self.sources.get(claim.id))
         own = {quote.record for quote in claim.sources}
-        for record, reading in self.later:
+        for record, reading in among:
             fresh = number > self.matched_claim or record.id in self.unmatched
             after = record.time >= start if record.time else record.learned > claim.learned
             if fresh and after and record.id not in own and number > self.seen_by_model.get(record.id, 0):
                 yield record, reading
+
+
+class _Exchanges:
+    """Finds the records that could bear on a commitment, so that none is compared with all."""
+
+    def __init__(self, later: list[tuple[Record, Reading]]) -> None:
+        self._later = later
+        self._places: dict[str | None, list[int]] = {}  # by address or thread; None for the user's own notes
+        for at, (record, _) in enumerate(later):
+            mail = record.mail
+            keys = (
+                [mail.sender, *mail.to, *mail.cc, record.thread or ""]
+                if mail
+                else [None] * (record.voice is Voice.USER)
+            )
+            for key in keys:
+                self._places.setdefault(key, []).append(at)
+
+    def with_person(self, address: str, thread: str | None) -> list[tuple[Record, Reading]]:
+        """Oldest first."""
+        places = {at for key in (address or None, thread, None) for at in self._places.get(key, ())}
+        return [self._later[at] for at in sorted(places)]
 
 
 async def match(store: Store, scorer: Scorer, me: MeConfig) -> int:
@@ -54,10 +77,14 @@ async def match(store: Store, scorer: Scorer, me: MeConfig) -> int:
     work = await store.read(_gather)
     comparison = Comparison(scorer, work.sources, work.recent)
     findings: list[Finding] = []
+    exchanges = _Exchanges(work.later)
     for claim in work.open:
-        if claim.owed and claim.id in work.sources:
-            findings += await settling.find(claim, work.sources[claim.id], work.since(claim), comparison, me)
-    facts = [(claim, list(work.since(claim))) for claim in work.open if not claim.owed]
+        if claim.owed and (source := work.sources.get(claim.id)):
+            later = work.since(claim, exchanges.with_person(claim.owed.address, source.thread))
+            findings += await settling.find(claim, source, later, comparison, me)
+            await asyncio.sleep(0)  # After an import there are thousands, and the screen must stay alive.
+    changes = [pair for pair in work.later if pair[1].of_kind(ActKind.CHANGES)]
+    facts = [(claim, work.since(claim, changes)) for claim in work.open if not claim.owed]
     findings += await changing.find(facts, comparison)
     return await store.write(_keep, work, findings)
 

@@ -2,6 +2,7 @@
 
 import asyncio
 from dataclasses import dataclass
+from datetime import datetime
 
 from loomtui.domain.progress import Progress, Report, unreported
 from loomtui.domain.readings import Origin
@@ -51,7 +52,7 @@ class BuiltInReader:
         self._running = asyncio.Lock()
 
     async def run(self, report: Report = unreported, *, older: int | None = None) -> Read:
-        """Read all recent records, newest first, and then at most `older` of the rest. Cheap when nothing is new."""
+        """Read all recent mail and notes, and then at most `older` other records. Cheap when nothing is new."""
         async with self._running:
             result = Read(waiting=await self._store.read(readings.count_unread))
             if not result.waiting and not await self._store.read(matching.is_due):
@@ -59,19 +60,19 @@ class BuiltInReader:
             me = self._settings.config.me
             scorer = Scorer(self._models.embedder, me.name)
             if result.waiting:
-                recent = await self._store.read(readings.count_unread, self._settings.clock.now() - effects.HORIZON)
-                await self._read(
-                    scorer, result.waiting if older is None else min(result.waiting, recent + older), result, report
-                )
+                lately = self._settings.clock.now() - effects.HORIZON
+                recent = await self._store.read(readings.count_unread, lately)
+                total = result.waiting if older is None else min(result.waiting, recent + older)
+                await self._read(scorer, lately, total, result, report)
             result.claims += await matching.match(self._store, scorer, me)
             result.waiting = await self._store.read(readings.count_unread)
             return result
 
-    async def _read(self, scorer: Scorer, total: int, result: Read, report: Report) -> None:
+    async def _read(self, scorer: Scorer, lately: datetime, total: int, result: Read, report: Report) -> None:
         me = self._settings.config.me
         known = await self._store.read(correspondents.written_to, me.addresses)
         taught = await self._store.read(lessons.latest)
-        while batch := await self._store.read(readings.next_unread, min(_BATCH, total - result.records)):
+        while batch := await self._store.read(_next, lately, min(_BATCH, total - result.records)):
             report(Progress("Reading", result.records, total))
             gists = [
                 lessons.gist(one) for one in (*batch, *(lesson.record for lesson in taught)) if taught and one.mail
@@ -112,3 +113,7 @@ class BuiltInReader:
             sold_before=_SOLD_BEFORE * sold,
             taught=taught,
         )
+
+
+def _next(db: Db, lately: datetime, limit: int) -> list[Record]:
+    return readings.next_unread(db, limit, lately) or readings.next_unread(db, limit)

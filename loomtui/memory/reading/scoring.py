@@ -13,7 +13,7 @@ from loomtui.models.errors import EmbedderUnavailable
 
 _MOST_SENTENCES = 200
 # Embedding takes ten times as long as all else, so it is spent on the sentences that the words leave in doubt.
-_MOST_EMBEDDED, _IN_DOUBT = 2, 1.5
+_MOST_EMBEDDED, _IN_DOUBT = 2, 0.8
 _OPENING = 12  # the sentences by which a mail is judged as a whole
 _JUNK = -2.5
 _ACTS = ("asks", "promises", "delivers", "withdraws", "decides", "changes", "grave")

@@ -44,6 +44,11 @@ def split(text: str, author: str | None = None, *, letter: bool = True) -> Prose
     return Prose([sentence for sentence in found if any(letter.isalpha() for letter in sentence)], greeted)
 
 
+def unwrapped(text: str) -> str:
+    """One line for each paragraph, for a screen to wrap as it needs."""
+    return "\n".join(_paragraphs(_prose_lines(text)))
+
+
 def is_question(sentence: str) -> bool:
     """By its question mark, in any script."""
     return _QUESTION.search(sentence) is not None

@@ -17,6 +17,7 @@ from loomtui.settings.sections.personal import MeConfig
 
 _SURE, _PERHAPS = 0.65, 0.3
 _SAME_THREAD, _SAME_PEOPLE = 2.5, 0.5  # what these add to the odds that the words are about this commitment
+_FAINT_ACT, _CLEAR_ACT = 0.25, 0.85
 _VAGUE = 2  # "I'll get back to you" has no more topic words than this.
 
 
@@ -33,7 +34,7 @@ async def find(
         mine = record.voice is Voice.USER or bool(record.mail and me.owns(record.mail.sender))
         if not _between_us(record, source, claim.owed, mine=mine, in_thread=in_thread):
             continue
-        pair = _Pair(claim, record, reading, comparison, in_thread)
+        pair = _Pair(claim, source, record, reading, comparison)
         finding = await (pair.from_debtor() if mine == claim.owed.by_me else pair.from_creditor())
         if finding and finding.sure:
             return [finding]
@@ -65,12 +66,13 @@ def _between_us(record: Record, source: Record, owed: Owed, *, mine: bool, in_th
 class _Pair:
     """One commitment, and one later record between the same two people."""
 
-    def __init__(self, claim: Claim, record: Record, reading: Reading, comparison: Comparison, in_thread: bool) -> None:
+    def __init__(self, claim: Claim, source: Record, record: Record, reading: Reading, comparison: Comparison) -> None:
         self._claim = claim
         self._record = record
         self._reading = reading
         self._comparison = comparison
-        self._in_thread = in_thread
+        self._subject = threads.subject(source)
+        self._in_thread = threads.continues(record, source)
         self._requested = bool(claim.owed and claim.owed.requested)
 
     async def from_debtor(self) -> Finding | None:
@@ -92,14 +94,15 @@ class _Pair:
 
     async def from_creditor(self) -> Finding | None:
         """A reminder from this side ends nothing."""
-        withdrawal, withdrawn = await self._best(self._settling(Outcome.WITHDRAWN))
         still_asks = bool(self._reading.of_kind(ActKind.ASKS))
+        withdrawals = [act for act in self._settling(Outcome.WITHDRAWN) if act.confidence > 0.5 or not still_asks]
+        withdrawal, withdrawn = await self._best(withdrawals)
         if withdrawal and self._in_thread and withdrawal.confidence > 0.5 and not still_asks:
             withdrawn = 1.0
-        if withdrawal and withdrawn >= _PERHAPS and (withdrawal.confidence > 0.5 or not still_asks):
+        if withdrawal and withdrawn >= _PERHAPS:
             return self._finding(withdrawal.quote, Outcome.WITHDRAWN, withdrawn)
-        receipt, received = await self._best(self._settling(Outcome.DONE))
-        if receipt and received >= _SURE and not still_asks:
+        receipt, received = await self._best([] if still_asks else self._settling(Outcome.DONE))
+        if receipt and received >= _SURE:
             return self._finding(receipt.quote, Outcome.DONE, _PERHAPS)
         return None
 
@@ -108,7 +111,12 @@ class _Pair:
 
     async def _best(self, acts: list[Act]) -> tuple[Act | None, float]:
         best, best_fit = None, 0.0
+        wanted = features.topic_words(f"{self._claim.text} . {self._subject}")
         for act in acts:
+            # Comparing takes an embedding, which a faint act with no word in common is not worth.
+            apart = wanted.isdisjoint(features.topic_words(f"{act.quote} . {threads.subject(self._record)}"))
+            if not self._in_thread and act.confidence < (_CLEAR_ACT if apart else _FAINT_ACT):
+                continue
             claim = await self._comparison.of_claim(self._claim)
             words = await self._comparison.of_words(act.quote, self._record, with_subject=not self._in_thread)
             odds = self._comparison.same_thing_owed(claim, words) + (_SAME_THREAD if self._in_thread else _SAME_PEOPLE)
