@@ -24,7 +24,8 @@ _SLIGHT_NOTICE = -1.0
 _ONLY_COPIED, _NOT_ADDRESSED = -6.0, -2.0
 _CLEAR = _TAUGHT_CLEARLY = 2.0
 # The examples hold far more idle questions than real mail does, so that there are enough to learn from.
-_QUESTION = 1.0
+_QUESTION = 1.6
+_MOSTLY_IDLE = -0.45  # And more than half of them need the reader, where most real mail does not.
 _SELLING = 0.5  # To pass over a real person costs more than to show a pitch.
 _PROMISE = -0.3
 _DECISION_IN_A_NOTE, _DECISION_IN_MAIL = -0.3, 1.2  # Mail is full of small answers that sound like decisions.
