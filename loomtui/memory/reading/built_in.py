@@ -32,7 +32,7 @@ _DECISION_IN_A_NOTE, _DECISION_IN_MAIL = -0.3, 1.2  # Mail is full of small answ
 _DATED = 1.0  # A sentence that names a coming day is more likely a promise.
 _LEAD = -2.2  # A weaker sign of a delivery or a change is kept too, since a claim that it fits can bear it out.
 _MOST_OF_A_KIND = 4
-_STAKES_STEPS = (0.8, 1.6, 2.25)  # A fitted level shrinks toward the middle, so the steps do too.
+_STAKES_STEPS = (0.55, 1.6, 2.25)  # A fitted level shrinks toward the middle, so the steps do too.
 _EVERYONE = re.compile(r"\b(?:all|both|every(?:one|body)|team|folks|there|guys|again|zusammen|mrs?|ms|dr|prof)\b", re.I)
 
 
@@ -103,14 +103,11 @@ def _inbound(
 
 
 def _need(scored: Scored, asking: dict[str, float], origin: Origin) -> float:
-    weights = scored.trained.notice_needs if origin is Origin.NOTICE else scored.trained.person_needs
-    asking = _favouring_questions(asking) if origin is Origin.PERSON else asking
-    return float(
-        weights
-        @ evidence.of_need(
-            asking, [sentence.scores for sentence in scored.sentences], scored.whole, notice=origin is Origin.NOTICE
-        )
-    )
+    sentences = [sentence.scores for sentence in scored.sentences]
+    if origin is Origin.NOTICE:
+        return float(scored.trained.notice_needs @ evidence.of_need(asking, sentences, scored.whole, notice=True))
+    seen = evidence.of_need(_favouring_questions(asking), sentences, scored.whole, notice=False)
+    return float(scored.trained.person_needs @ seen) + _MOSTLY_IDLE
 
 
 def _favouring_questions(asking: dict[str, float]) -> dict[str, float]:

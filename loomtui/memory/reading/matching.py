@@ -95,8 +95,7 @@ def is_due(db: Db) -> bool:
 
 def _gather(db: Db) -> _Work:
     watched = [*watching.latest(db, _STEERING, _MOST_CLAIMS), *watching.latest(db, _FACTS, _MOST_CLAIMS)]
-    # A hypothesis is weighed by evidence, and a calendar's event is moved by the calendar.
-    watched = [c for c in watched if c.basis is not Basis.HYPOTHESIS and not c.topic.startswith("calendar/")]
+    watched = list(filter(_can_be_overturned, watched))
     open = [*readings.open_commitments(db), *watched[:_MOST_CLAIMS]]
     cited = records.many(db, [claim.sources[0].record for claim in open if claim.sources])
     sources = {claim.id: cited[claim.sources[0].record] for claim in open if claim.sources}
@@ -106,6 +105,16 @@ def _gather(db: Db) -> _Work:
     seen = readings.claims_seen(db, [record.id for record, _ in later])
     recent = readings.latest_openings(db) if later else []
     return _Work(open, sources, later, set(readings.unmatched(db)), cursor, readings.last_claim(db), seen, recent)
+
+
+def _can_be_overturned(claim: Claim) -> bool:
+    """Not what has a way of its own: evidence weighs a hypothesis, a calendar moves an event, a card ends a dispute.
+
+    Nor a note of what someone else said, which stays true whatever is said later.
+    """
+    if claim.basis is Basis.HYPOTHESIS or claim.topic.startswith("calendar/") or claim.rivals:
+        return False
+    return claim.kind != Kind.NOTE or claim.voice is Voice.USER or claim.about is not None
 
 
 def _start(claim: Claim, source: Record | None) -> datetime:

@@ -22,7 +22,7 @@ async def reading_of(loom, text, **fields):
         ("Please send the signed contract by Friday.", "Please send the signed contract by Friday."),
         ("When you get a moment, could you sign it.", "When you get a moment, could you sign it."),
         ("Let me know by Monday which one.", "Let me know by Monday which one."),
-        ("Did you see https://example.com/a?b=1?", "Did you see https://example.com/a?b=1?"),
+        ("Can you open https://example.com/a?b=1?", "Can you open https://example.com/a?b=1?"),
         ("合同收到了。周五可以开会吗？谢谢", "周五可以开会吗？"),
         ("هل يمكنك الحضور غدا؟", "هل يمكنك الحضور غدا؟"),
         ("Μπορείς αύριο;", "Μπορείς αύριο;"),
