@@ -38,6 +38,7 @@ if TYPE_CHECKING:
     from loomtui.delegation.delegations import Delegations
     from loomtui.memory.goals.frontier import Frontier
     from loomtui.memory.memory import Memory
+    from loomtui.memory.projects import Projects
     from loomtui.models.models import Models
     from loomtui.office.agenda import Agenda
     from loomtui.office.mail import Post
@@ -97,11 +98,13 @@ class Loom:
         """Yields at once, and then whenever this or any other process has changed something."""
         return self.store.changes(jottings=jottings)
 
-    def guest(self, name: str, scopes: Iterable[Scope] = (Scope.READ, Scope.PROPOSE)) -> "Guest":
-        """What another agent may do, in its own name."""
+    def guest(
+        self, name: str, scopes: Iterable[Scope] = (Scope.READ, Scope.PROPOSE), *, project: str | None = None
+    ) -> "Guest":
+        """What another agent may do, in its own name. It works in `project`, unless a call names another."""
         from loomtui.operations.guest import Guest
 
-        return Guest(self.store, self.runs, self.cards, self.operations, name, scopes)
+        return Guest(self.store, self.runs, self.cards, self.operations, name, scopes, project)
 
     @cached_property
     def models(self) -> "Models":
@@ -114,6 +117,12 @@ class Loom:
         from loomtui.memory.memory import Memory
 
         return Memory(self.settings, self.store, self.models)
+
+    @cached_property
+    def projects(self) -> "Projects":
+        from loomtui.memory.projects import Projects
+
+        return Projects(self.settings, self.store)
 
     @cached_property
     def frontier(self) -> "Frontier":

@@ -17,6 +17,7 @@ from loomtui.chat.trace import Trace
 from loomtui.chat.turn import TurnRun, Watcher
 from loomtui.domain.conversations import Attachment, ChatMessage, Conversation, Details, Ending
 from loomtui.domain.errors import BadInput, LoomError, NotFound
+from loomtui.domain.projects import project_name
 from loomtui.domain.text import one_line, storable
 from loomtui.ingest.attachments import read_attachment
 from loomtui.memory import written
@@ -43,10 +44,12 @@ class Chat:
         self._rehearsal = Rehearsal(stage, runs)
         self._turns: set[asyncio.Task[ChatMessage]] = set()
 
-    async def new(self, *, strategy: str | None = None, model: str | None = None) -> Conversation:
+    async def new(
+        self, *, strategy: str | None = None, model: str | None = None, project: str | None = None
+    ) -> Conversation:
         if strategy:
             await self._stage.strategies.get(strategy)
-        return await self._store.write(conversations.add, strategy, model)
+        return await self._store.write(conversations.add, strategy, model, project_name(project))
 
     async def get(self, id: str) -> Conversation:
         return await self._store.read(conversations.get, id)
@@ -80,6 +83,10 @@ class Chat:
     async def set_model(self, id: str, name: str | None) -> Conversation:
         """`None` follows the config, and `"none"` is recall only."""
         return await self._store.write(conversations.update, id, model=one_line(storable(name or "")) or None)
+
+    async def set_project(self, id: str, name: str | None) -> Conversation:
+        """Its turns then belong to that project, and its context leaves the other projects out."""
+        return await self._store.write(conversations.update, id, project=project_name(name))
 
     async def set_strategy(self, id: str, name: str) -> Conversation:
         """Raises if the old strategy's clean-up fails, but only after switching."""
@@ -149,7 +156,7 @@ class Chat:
         """A job's turn, in a conversation of its own. Gives the reply, with any warnings. Raises if it fails."""
         listing = await self._stage.strategies.get(job.strategy or self._settings.config.chat.strategy)
         values = listing.usable().parse(job.options | options)
-        conversation = await self.new(strategy=job.strategy, model=job.model)
+        conversation = await self.new(strategy=job.strategy, model=job.model, project=job.project)
         await self.rename(conversation.id, f"Job: {name}")
         await self.set_options(conversation.id, dict(values))
         reply = await self.send(conversation.id, job.prompt, strict=True)
@@ -231,7 +238,9 @@ class Chat:
         await self._recover()
         conversation = await self.get(id)
         speaker = self._speakers.named(conversation.model)
-        async with self._runs.start("chat", caller=caller_with(speaker, attended=attended)) as run:
+        async with self._runs.start(
+            "chat", caller=caller_with(speaker, attended=attended, project=conversation.project)
+        ) as run:
             beginning = asyncio.ensure_future(self._store.write(_begin, ask, speaker))
             try:
                 question, reply, files = await asyncio.shield(beginning)

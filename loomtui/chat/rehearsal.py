@@ -73,7 +73,7 @@ class Rehearsal:
         """The trace of a turn, and with `answering` its reply."""
         model = thread.model if thread else None
         speaker = self._speakers.named(model)
-        run = self._runs.preview(caller_with(speaker))
+        run = self._runs.preview(caller_with(speaker, project=thread.project if thread else None))
         scope = Scope(self._stage, run, speaker, thread.id if thread else None, depth)
         scope.recall_only, scope.calls_models = model == NO_MODEL, answering
         await scope.load()

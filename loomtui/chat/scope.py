@@ -19,9 +19,9 @@ from loomtui.strategy.values import Budget, Capabilities
 _WITHOUT_A_MODEL = ModelInfo(window=16_384, max_output=1024, tools=False, vision=False)
 
 
-def caller_with(speaker: Speaker | None, *, attended: bool = False) -> Caller:
+def caller_with(speaker: Speaker | None, *, attended: bool = False, project: str | None = None) -> Caller:
     """A strategy may see what its model may. It gets its own name once it is known which one runs."""
-    return Caller("strategy", remote=bool(speaker and speaker.remote), attended=attended)
+    return Caller("strategy", remote=bool(speaker and speaker.remote), attended=attended, project=project)
 
 
 @dataclass(frozen=True, slots=True)

@@ -92,6 +92,7 @@ class StrategyRunner:
             input=Input(self._input.text, tuple(replace(file, data="") for file in self._input.attachments)),
             user=config.me.name,
             conversation=scope.conversation,
+            project=scope.run.caller.project,
             history_length=scope.depth,
             preview=scope.preview,
             guide=guide(config),

@@ -170,7 +170,9 @@ class Toolbox:
             result = await tool.call(run, call.arguments)
         except Waiting as waiting:
             return await self._after_ruling(call, waiting.card)
-        use = ToolUse(call.name, call.arguments, tool.words(result, run.settings.clock.now()))
+        ignored = tool.unknown(call.arguments) if "__" not in tool.name else []  # A server checks its own.
+        words = [tool.words(result, run.settings.clock.now()), *(f"Warning: {line}" for line in ignored)]
+        use = ToolUse(call.name, call.arguments, "\n".join(words))
         # What a strategy's own tool raises, it raises by a call of its own, which is listed already.
         for card in run.desk.raised[raised_before:][-1:] if call.name not in self._own else ():
             use = replace(use, card=card.id, status="card" if card.open else "done" if card.receipt else "refused")

@@ -21,5 +21,6 @@ def claim_table(out: Output, claims: Iterable[Claim], empty: str = "") -> str:
 
 
 def _remarks(claim: Claim) -> str:
-    remarks = [remark for remark in (claim.about, claim.remark, claim.caveat) if remark]
+    project = f"in {claim.project}" if claim.project else None
+    remarks = [remark for remark in (project, claim.about, claim.remark, claim.caveat) if remark]
     return f"({'; '.join(remarks)})" if remarks else ""

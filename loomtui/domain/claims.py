@@ -136,7 +136,8 @@ class Statement:
     sources: tuple[Quote, ...] = ()  # with none, the statement itself is stored as its source
     depends_on: tuple[str, ...] = ()
     people: tuple[str, ...] = ()
-    projects: tuple[str, ...] = ()
+    projects: tuple[str, ...] = ()  # those that it bears on
+    project: str | None = None  # the one that it belongs to; by default, that of its source
     replaces: str | None = None  # joins that claim's topic, where the usual rule decides between them
     disputes: str | None = None  # joins that claim's topic, and displaces nothing
     evidence_for: tuple[tuple[Relation, str], ...] = ()
@@ -151,6 +152,7 @@ class Claim:
     basis: Basis
     status: Status
     about: str | None = None
+    project: str | None = None
     valid_from: datetime
     valid_until: datetime | None = None
     superseded_by: str | None = None

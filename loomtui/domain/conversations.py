@@ -93,6 +93,7 @@ class Conversation:
     title: str  # as the user named it, or else its opening words
     strategy: str | None = None  # none: the configured one
     model: str | None = None
+    project: str | None = None
     options: dict[str, dict[str, Any]] = field(default_factory=dict)  # by strategy
     draft: str = ""
     updated: datetime

@@ -152,12 +152,7 @@ def _count(result: Ingested, piece: Piece) -> None:
 
 def _mark(db: Db, name: str, local_only: bool, expected: bool = False) -> None:
     """What exists or is `expected` is marked even before anything has been read from it."""
-    path = Path(name).expanduser()
-    if name and path.exists():
-        sources.ensure(db, source_name(path) + "/" * path.is_dir())
-    elif expected:
-        sources.ensure(db, name)
-    for source in sources.matching(db, name):
+    for source in sources.expected(db, name, source_name(Path(name).expanduser()), anyway=expected):
         sources.set_local_only(db, source.name, local_only)
 
 

@@ -8,6 +8,7 @@ from typing import TypeVar
 from loomtui.domain import topics
 from loomtui.domain.claims import CURRENT, Basis, Claim, Kind, Link, Relation, Statement, Status
 from loomtui.domain.errors import BadInput
+from loomtui.domain.projects import project_name
 from loomtui.domain.records import Voice
 from loomtui.memory import rulings, standing, stating
 from loomtui.settings.settings import Settings
@@ -47,8 +48,12 @@ class Ledger:
         known_at: datetime | None = None,
         every_status: bool = False,
         kinds: Iterable[str] = (),
+        project: str | None = None,
     ) -> list[Claim]:
         """The claims that hold, or held at `as_of`. With `known_at`, going only by what had been learned by then."""
+        if name := project_name(project):
+            every = await self.state(as_of=as_of, known_at=known_at, every_status=every_status, kinds=kinds)
+            return [claim for claim in every if claim.project == name]
         await self.catch_up()
         statuses, wanted = frozenset(Status) if every_status else CURRENT, tuple(kinds)
         if (at := as_of or known_at) is None:

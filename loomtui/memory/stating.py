@@ -20,7 +20,7 @@ from loomtui.domain.errors import BadInput, Refused
 from loomtui.domain.records import Entry, Layer, Record, Voice
 from loomtui.domain.text import folded, storable
 from loomtui.domain.topics import topic_of
-from loomtui.memory import standing
+from loomtui.memory import projects, standing
 from loomtui.memory.typed_dates import due_in
 from loomtui.store import claims, entities, neighbours, records, sources
 from loomtui.store.db import Db
@@ -48,14 +48,17 @@ def state(db: Db, statement: Statement, *, anew: bool = False) -> Claim:
     # Whole seconds, as times are printed: asking for the state at a printed time must include the claim.
     start = statement.valid_from or db.now.replace(microsecond=0)
     joined = claims.get(db, other) if (other := statement.replaces or statement.disputes) else None
-    topic = joined.topic if joined else topic_of(statement.about) if statement.about else None
-    if joined and joined.about and statement.about and topic_of(statement.about) != topic:
-        topic, joined = topic_of(statement.about), None  # Different topics never retire each other.
+    statement = replace(statement, project=projects.project_for(db, statement, joined))
+    if joined and _is_elsewhere(joined, statement):
+        joined = None  # Different topics never retire each other.
+    own_topic = projects.topic_in(db, statement.project, statement.about) if statement.about else None
+    topic = joined.topic if joined else own_topic
 
     quoted = {quote.record for quote in statement.sources}
     same = neighbours.alike(db, statement.text, topic, quoted)
     # "Could you take a look?" is another request each time that it is written.
     same = [claim for claim in same if joined or _same_occasion(claim, statement)]
+    same = [claim for claim in same if topic or claim.project in (None, statement.project)]
     seen = next((claim for claim in same if quoted and quoted <= {q.record for q in claim.sources}), None)
     if seen and not anew and (seen.status in _ENDED or seen.voice.rank >= statement.voice.rank):
         return seen
@@ -75,6 +78,13 @@ def state(db: Db, statement: Statement, *, anew: bool = False) -> Claim:
     if (twin is None or twin.id != id) and _split_interrupted(db, claim):
         return claims.get(db, id)
     return claim
+
+
+def _is_elsewhere(claim: Claim, statement: Statement) -> bool:
+    """Whether the two are on different topics, or in different projects."""
+    if claim.about and statement.about and topic_of(claim.about) != topic_of(statement.about):
+        return True
+    return claim.project not in (None, statement.project)
 
 
 def _same_occasion(claim: Claim, statement: Statement) -> bool:
@@ -173,6 +183,7 @@ def _insert(db: Db, statement: Statement, topic: str | None, start: datetime, ba
         kind=str(statement.kind),
         basis=basis,
         about=statement.about,
+        project=statement.project,
         voice=statement.voice,
         author=statement.author,
         confidence=min(1.0, max(0.0, statement.confidence)),
@@ -204,7 +215,7 @@ def _split(db: Db, claim: Claim) -> None:
     """A claim was said twice and merged, and now another value falls in between: the repeat is a claim of its own."""
     kept = ("kind", "basis", "about", "voice", "author", "confidence", "valid_until", "due", "accepted", "contests")
     ended = ("revoked_at", "done_at", "overruled_at")
-    columns = {name: getattr(claim, name) for name in kept + ended}
+    columns = {name: getattr(claim, name) for name in (*kept, *ended, "project")}
     id = claims.insert(db, claim.text, claim.topic, valid_from=claim.restated, learned=db.now, **columns)
     claims.update(db, claim.id, restated=None)
     claims.add_quotes(db, id, claim.sources)

@@ -8,7 +8,7 @@ from msgspec import Meta
 
 from loomtui.domain import letters
 from loomtui.domain.actions import Action, Outcome
-from loomtui.domain.cards import Card, Proposal
+from loomtui.domain.cards import Card, Choice, Proposal
 from loomtui.domain.context import fenced
 from loomtui.domain.errors import BadInput, Refused
 from loomtui.domain.guests import Scope
@@ -100,11 +100,17 @@ class Propose(Arguments):
     due: When | None = None
     mail_to: Annotated[tuple[str, ...], Meta(description="With this, Approve mails `draft` to them")] = ()
     draft: str | None = None
+    choices: Annotated[
+        tuple[Annotated[str, Meta(min_length=1, max_length=200)], ...],
+        Meta(description="Answers to pick from. Once approved, the card's `choice` counts from 1", max_length=9),
+    ] = ()
 
 
 @operation("cards_propose", Scope.PROPOSE, words=card_words, rank=40, former_name="propose_card")
 async def propose(run: Run, args: Propose) -> Card:
     """Put a decision in the user's queue. Nothing happens until they rule. The same one twice is one card."""
+    if args.choices and args.mail_to:
+        raise BadInput("A card offers choices or a mail, and not both.")
     action = await mail_action(run, args.mail_to, args.title, args.draft or "") if args.mail_to else None
     proposal = Proposal(
         title=args.title,
@@ -112,5 +118,7 @@ async def propose(run: Run, args: Propose) -> Card:
         evidence=args.evidence,
         due=time_of(run, args.due, default=END_OF_DAY),
         action=action,
+        choices=tuple(Choice(one_line(label, 200)) for label in args.choices),
+        cause=" | ".join([args.title, *args.choices]) if args.choices else None,
     )
     return await put_before_user(run, proposal)

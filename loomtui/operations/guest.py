@@ -5,7 +5,7 @@ A guest reads and proposes. It cannot rule, and it counts as remote, so it never
 
 from collections.abc import AsyncGenerator, Iterable, Sequence
 from contextlib import AbstractAsyncContextManager, aclosing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Any, TypeVar, cast
 
@@ -19,12 +19,14 @@ from loomtui.domain.context import WorkingContext
 from loomtui.domain.errors import NotFound, Refused
 from loomtui.domain.goals import Task, TaskState
 from loomtui.domain.guests import Scope
+from loomtui.domain.projects import project_name
 from loomtui.domain.records import Hit, Record
 from loomtui.domain.reports import Overview
 from loomtui.domain.runs import RunEntry
 from loomtui.domain.text import one_line
 from loomtui.operations.catalog import Operations
 from loomtui.operations.memory import MOST_HITS
+from loomtui.run.context.focus import ANY_AGENT
 from loomtui.run.run import Caller, Run, Runs
 from loomtui.store import claims, runs, watching
 from loomtui.store.store import Store
@@ -57,14 +59,23 @@ class Guest:
     """`call` reaches any operation. The methods that are named for one are typed ways to call it."""
 
     def __init__(
-        self, store: Store, runs: Runs, cards: Cards, operations: Operations, name: str, scopes: Iterable[Scope]
+        self,
+        store: Store,
+        runs: Runs,
+        cards: Cards,
+        operations: Operations,
+        name: str,
+        scopes: Iterable[Scope],
+        project: str | None = None,
     ) -> None:
         self._store = store
         self._runs = runs
         self._cards = cards
         self._operations = operations
         self.name = f"agent:{one_line(name, 40) or 'unnamed'}"
-        self._caller = Caller(self.name, remote=True, guest=True, scopes=frozenset(scopes))
+        self._caller = Caller(
+            self.name, remote=True, guest=True, scopes=frozenset(scopes), project=project_name(project)
+        )
 
     def visit(self, purpose: str) -> AbstractAsyncContextManager[Run]:
         return self._runs.start(f"agent {purpose}", actor=self.name, caller=self._caller)
@@ -75,6 +86,10 @@ class Guest:
                 async with self.visit(_PURPOSES.get(name, name)) as run:
                     return await operation.call(run, msgspec.to_builtins(arguments))
         raise NotFound(f"There is no operation {one_line(name, 64)!r}.")
+
+    def warnings(self, name: str, arguments: Iterable[str]) -> list[str]:
+        """What `call` ignores of these arguments."""
+        return [line for one in self._operations.for_guests() if one.name == name for line in one.unknown(arguments)]
 
     async def search(self, query: str, k: int, layers: Iterable[str] = (), as_of: datetime | None = None) -> list[Hit]:
         asked = {"query": query, "k": min(k, MOST_HITS), "layers": list(layers), "as_of": as_of}
@@ -94,9 +109,12 @@ class Guest:
 
     async def handoff(self, budget: int = 2000) -> str:
         """What an agent needs at its start: where things stand, and the working context."""
-        overview = await self.resume()
+        overview, asked = await self.resume(), {"task": "", "budget": budget}
         try:
-            context = (await self.context("", budget)).text
+            async with self.visit("context") as run:
+                # A start hook cannot know under which name its agent will call, so it shows what any has proposed.
+                run.memory.focus = replace(run.memory.focus, author=ANY_AGENT)
+                context = (await (await self._operations.find("context_build")).call(run, asked)).text
         except Refused as error:
             context = str(error)
         return "\n\n".join(filter(None, [overview.plain, context]))

@@ -9,14 +9,17 @@ from msgspec import Meta
 from loomtui.authority.decision import Decision
 from loomtui.domain.actions import Action
 from loomtui.domain.cards import Card
-from loomtui.domain.claims import CORE_KINDS, Basis, Claim, Kind, Statement
+from loomtui.domain.claims import CORE_KINDS, Basis, Claim, Kind, Relation, Statement
 from loomtui.domain.context import WorkingContext, fenced
 from loomtui.domain.errors import BadInput, Refused
 from loomtui.domain.guests import Scope
+from loomtui.domain.ids import IdKind
+from loomtui.domain.projects import project_name
 from loomtui.domain.records import Entry, Hit, Layer, Record, Voice
 from loomtui.domain.reports import Line
-from loomtui.domain.text import one_line
+from loomtui.domain.text import folded, one_line
 from loomtui.domain.times import day
+from loomtui.domain.topics import topic_of
 from loomtui.memory import changes, stating
 from loomtui.operations.cards import card_words
 from loomtui.operations.operation import Arguments, Id, When, listed, operation, time_of
@@ -29,6 +32,11 @@ from loomtui.strategy.slots import cited
 
 MOST_HITS = 1000
 _PART = 6000  # characters of a long record that are read at a time
+_INFERRED, _GUESSED = 0.6, 0.3  # the confidence of an inference and of a hypothesis; the user's word has 1
+
+InProject = Annotated[str, Meta(description="Only this project; an empty text for all of them", max_length=100)]
+ForProject = Annotated[str, Meta(description="By default, the one that you work in", max_length=100)]
+Ids = Annotated[tuple[str, ...], Meta(max_length=20)]
 
 
 def _cited_lines(found: list[Hit] | list[Claim], now: datetime) -> str:
@@ -44,6 +52,8 @@ class Search(Arguments):
     since: When | None = None
     until: When | None = None
     as_of: When | None = None
+    kind: Annotated[str, Meta(description="Such as mail, event or decision")] | None = None
+    project: InProject | None = None
 
 
 @operation("memory_search", Scope.READ, words=_cited_lines, rank=1)
@@ -55,6 +65,8 @@ async def search(run: Run, args: Search) -> list[Hit]:
         layers=args.layers,
         author=args.author,
         source=args.source,
+        kind=args.kind,
+        project=args.project,
         since=time_of(run, args.since, past=True),
         until=time_of(run, args.until, past=True, default=time.max),
         as_of=time_of(run, args.as_of, past=True, default=time.max),
@@ -65,14 +77,33 @@ class State(Arguments):
     kind: str | None = None
     as_of: When | None = None
     all: Annotated[bool, Meta(description="Also those that no longer hold")] = False
+    about: Annotated[str, Meta(description="A topic, or its beginning, such as launch/")] | None = None
+    query: Annotated[str, Meta(description="Words that its text or topic must all hold")] | None = None
+    basis: Basis | None = None
+    author: str | None = None
+    project: InProject | None = None
+    limit: Annotated[int, Meta(ge=1, description="Only the latest so many")] | None = None
+
+    def matches(self, claim: Claim) -> bool:
+        words = folded(f"{claim.about or ''} {claim.text}")
+        return (
+            self.basis in (None, claim.basis)
+            and topic_of(claim.about or "").startswith(topic_of(self.about or ""))
+            and folded(self.author or "") in folded(claim.author or "")
+            and all(word in words for word in folded(self.query or "").split())
+        )
 
 
 @operation("memory_state", Scope.READ, words=lambda claims, now: _cited_lines(claims[::-1], now), rank=30)
 async def state(run: Run, args: State) -> list[Claim]:
     """The claims that hold now, or held at a time: goals, decisions, tasks and more. A hypothesis or an inference is
-    not a fact."""
+    not a fact. There may be thousands, so filter."""
     as_of = time_of(run, args.as_of, past=True, default=time.max)
-    return await run.memory.state(as_of=as_of, every_status=args.all, kinds=[args.kind] if args.kind else [])
+    kinds = [args.kind.lower()] if args.kind else []
+    found = await run.memory.state(as_of=as_of, every_status=args.all, kinds=kinds, project=args.project)
+    if args.about or args.query or args.basis or args.author:
+        found = list(filter(args.matches, found))
+    return found[-args.limit :] if args.limit else found
 
 
 class Read(Arguments):
@@ -139,12 +170,13 @@ async def list_changes(run: Run, args: Period) -> list[Line]:
 class ForTask(Arguments):
     task: Annotated[str, Meta(description="What you are about to do")]
     budget: Annotated[int, Meta(ge=1, le=1_000_000, description="In tokens")] = DEFAULT_BUDGET
+    project: ForProject | None = None
 
 
 @operation("context_build", Scope.READ, words=lambda context, now: context.text, rank=80)
 async def context(run: Run, args: ForTask) -> WorkingContext:
     """The working context for a task: goals and constraints, progress, evidence, outside state and permissions."""
-    return await run.memory.context(args.task, args.budget)
+    return await run.memory.context(args.task, args.budget, project=args.project)
 
 
 class Remember(Arguments):
@@ -153,6 +185,10 @@ class Remember(Arguments):
     about: Annotated[str, Meta(description="A topic with one value at a time, such as launch/date")] | None = None
     hypothesis: Annotated[bool, Meta(description="It is still to be tested")] = False
     sources: Annotated[tuple[str, ...], Meta(description="Ids of records", max_length=20)] = ()
+    depends_on: Annotated[Ids, Meta(description="Claims that it rests on; it is reviewed if one falls")] = ()
+    supports: Annotated[Ids, Meta(description="Claims that it is evidence for")] = ()
+    weakens: Annotated[Ids, Meta(description="Claims that it is evidence against")] = ()
+    project: ForProject | None = None
 
 
 def _into_memory(settings: Settings, args: object) -> tuple[str, str]:
@@ -166,6 +202,11 @@ def _stored_words(claim: Claim, now: datetime) -> str:
 @operation("memory_remember", Scope.PROPOSE, reach=_into_memory, words=_stored_words, rank=4)
 async def remember(run: Run, args: Remember) -> Claim:
     """Store one lasting claim, or a new task. It ranks as your inference, and never replaces the user's word."""
+    named = [*args.depends_on, *args.supports, *args.weakens, *(args.sources if run.caller.guest else ())]
+    for id in named:
+        await run.memory.read(id)  # It must exist, and be one that the caller may see.
+    rests_on = await run.memory.claims(filter(IdKind.CLAIM.owns, args.sources))
+    evidence = [(Relation.SUPPORTS, id) for id in args.supports] + [(Relation.WEAKENS, id) for id in args.weakens]
     statement = Statement(
         text=args.text,
         voice=Voice.INFERENCE,
@@ -174,8 +215,24 @@ async def remember(run: Run, args: Remember) -> Claim:
         author=run.caller.name,
         about=args.about or None,
         valid_from=run.settings.clock.now().replace(microsecond=0),
+        confidence=_GUESSED if args.hypothesis else _INFERRED,
+        depends_on=(*args.depends_on, *rests_on),
+        evidence_for=tuple(evidence),
+        project=await _project_of(run, args),
     )
     return await run.memory.remember(statement, args.sources)
+
+
+async def _project_of(run: Run, args: Remember) -> str | None:
+    """Where the caller happens to work must not let a claim slip past the user's general word on its topic."""
+    if args.project is not None or run.caller.project is None:
+        return args.project
+    if args.about:
+        on_topic = [claim for claim in await run.memory.state() if topic_of(claim.about or "") == topic_of(args.about)]
+        general = [claim for claim in on_topic if claim.project is None]
+        if general == on_topic and any(claim.voice is not Voice.INFERENCE for claim in general):
+            return None
+    return run.caller.project
 
 
 class Retract(Arguments):
@@ -203,6 +260,7 @@ async def retract(run: Run, args: Retract) -> Card:
 class Ingest(Arguments):
     text: Annotated[str, Meta(min_length=1, max_length=200_000)]
     title: Annotated[str, Meta(max_length=300)] = ""
+    project: ForProject | None = None
 
 
 def _kept_words(kept: Line, now: datetime) -> str:
@@ -219,5 +277,6 @@ async def ingest(run: Run, args: Ingest) -> Line:
         author=run.caller.name,
         time=run.settings.clock.now(),
         title=args.title or None,
+        meta={} if args.project is None else {"project": project_name(args.project)},
     )
     return Line(args.title or one_line(args.text, 80), await run.memory.keep(entry))

@@ -10,6 +10,7 @@ from loomtui.domain.context import WorkingContext
 from loomtui.domain.guests import Scope
 from loomtui.domain.runs import RunEntry
 from loomtui.run.context.builder import DEFAULT_BUDGET
+from loomtui.run.context.focus import Focus
 from loomtui.run.view import MemoryView
 from loomtui.settings.settings import Settings
 from loomtui.store import runs
@@ -24,6 +25,7 @@ class Caller:
     remote: bool = False  # what it reads may leave this machine
     guest: bool = False  # it is another agent, and does not speak for the user
     attended: bool = False  # the user can rule on a card now, so a call may wait for that
+    project: str | None = None  # where it works: it is shown nothing of other projects unless it asks
     scopes: frozenset[Scope] = frozenset({Scope.READ, Scope.PROPOSE})
 
 
@@ -37,6 +39,7 @@ class Run(RunEntry):
     def handed_to(self, name: str, *, remote: bool | None = None) -> "Run":
         """The same run for another caller. Given `remote`, that caller gets a view of its own."""
         memory = self.memory if remote is None else self.memory.for_reader(remote=remote)
+        memory.focus = replace(memory.focus, author=name)
         caller = replace(self.caller, name=name, remote=memory.remote)
         return replace(self, caller=caller, memory=memory, desk=replace(self.desk, proposer=name))
 
@@ -72,6 +75,7 @@ class Runs:
 
     def _equipped(self, entry: RunEntry, caller: Caller) -> Run:
         memory = self._view.for_reader(remote=caller.remote, dry=entry.dry)
+        memory.focus = Focus(caller.project, caller.name)
         return Run(
             *(entry.id, entry.trigger, entry.actor, entry.started, entry.dry),
             caller=caller,
@@ -88,6 +92,12 @@ class Contexts:
         self._view = view
 
     async def build(
-        self, task: str, budget: int = DEFAULT_BUDGET, *, remote: bool = False, touch: bool = False
+        self,
+        task: str,
+        budget: int = DEFAULT_BUDGET,
+        *,
+        remote: bool = False,
+        touch: bool = False,
+        project: str | None = None,
     ) -> WorkingContext:
-        return await self._view.for_reader(remote=remote).context(task, budget, touch=touch)
+        return await self._view.for_reader(remote=remote).context(task, budget, touch=touch, project=project)

@@ -7,6 +7,7 @@ whatever a local caller writes after seeing such material is local-only too.
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import partial
 from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
 
 from loomtui.cards.cards import Cards
@@ -19,6 +20,7 @@ from loomtui.domain.conversations import cited_in
 from loomtui.domain.errors import NotFound, Refused
 from loomtui.domain.goals import Task
 from loomtui.domain.ids import IdKind
+from loomtui.domain.projects import project_name
 from loomtui.domain.records import Entry, Hit, Layer, Record, Voice
 from loomtui.domain.reports import Overview
 from loomtui.domain.text import one_line
@@ -26,7 +28,8 @@ from loomtui.memory import agenda, written
 from loomtui.memory.goals import tree
 from loomtui.memory.memory import Memory
 from loomtui.run.context import builder
-from loomtui.store import cards, messages, privacy, sources
+from loomtui.run.context.focus import Focus
+from loomtui.store import cards, messages, privacy, projects, sources
 from loomtui.store.db import Db
 from loomtui.store.privacy import Marked
 from loomtui.store.store import Store
@@ -55,11 +58,12 @@ class MemoryView:
     seen: set[str] = field(default_factory=set)  # the records and claims that the caller was given
     local_messages: set[str] = field(default_factory=set)  # of its conversation, those that drew on local-only material
     tainted: bool = False  # it saw local-only material in an earlier run
+    focus: Focus = field(default_factory=Focus)  # the caller's project and name
 
     def for_reader(self, *, remote: bool, dry: bool | None = None) -> "MemoryView":
         """A new view, through which nothing has been seen yet."""
         parts = self._store, self._memory, self._cards, self._connectors
-        return MemoryView(*parts, remote=remote, dry=self.dry if dry is None else dry)
+        return MemoryView(*parts, remote=remote, dry=self.dry if dry is None else dry, focus=self.focus)
 
     # The rule
 
@@ -107,15 +111,23 @@ class MemoryView:
     # Reading
 
     async def search(self, query: str, k: int, *, touch: bool = True, **filters: Any) -> list[Hit]:
+        if filters.get("project") is None:
+            filters["focus"] = self.focus.project
         hits = await self._memory.recall.search(query, k, remote=self.remote, touch=touch and not self.dry, **filters)
         self.note(hit.id for hit in hits)
         return hits
 
     async def state(
-        self, *, as_of: datetime | None = None, every_status: bool = False, kinds: Iterable[str] = ()
+        self,
+        *,
+        as_of: datetime | None = None,
+        every_status: bool = False,
+        kinds: Iterable[str] = (),
+        project: str | None = None,
     ) -> list[Claim]:
         """It notes none of them, since callers pass on only a few. They `note` those."""
-        return self.shown(await self._memory.claims.state(as_of=as_of, every_status=every_status, kinds=kinds))
+        found = await self._memory.claims.state(as_of=as_of, every_status=every_status, kinds=kinds, project=project)
+        return self.shown(filter(self.focus.admits, found) if project is None else found)
 
     async def fetch(self, ids: Iterable[str]) -> dict[str, Claim | Record]:
         """Those of these claims and records that exist and may be seen."""
@@ -132,11 +144,18 @@ class MemoryView:
             return found[id]
         raise NotFound(f"There is no claim or record {one_line(id, 40)}.")
 
-    async def context(self, task: str, budget: int, *, touch: bool = False) -> WorkingContext:
+    async def context(
+        self, task: str, budget: int, *, touch: bool = False, project: str | None = None
+    ) -> WorkingContext:
         """Raises `BudgetTooSmall` if the parts that are never trimmed do not fit."""
         await self._memory.claims.catch_up()
-        hits = await self._memory.recall.search(task, builder.HITS, remote=self.remote, touch=touch and not self.dry)
-        context = await self._store.read(builder.build, hits, await self.connectors(), budget, self.hides)
+        focus = self.focus if project is None else replace(self.focus, project=project_name(project))
+        search = partial(self._memory.recall.search, task, remote=self.remote, touch=touch and not self.dry)
+        hits = await search(builder.HITS, focus=focus.project)
+        if focus.project:  # Its own matches go first, however well the general ones score.
+            own = await search(builder.HITS // 2, project=focus.project)
+            hits = list({hit.id: hit for hit in [*own, *hits]}.values())[: builder.HITS]
+        context = await self._store.read(builder.build, hits, await self.connectors(), budget, self.hides, focus)
         await self._note_with_cards(context.ids)
         return context
 
@@ -198,6 +217,8 @@ class MemoryView:
 
     async def keep(self, entry: Entry, *, source: str = written.SOURCE) -> str | None:
         """Stores a record. Gives its id, or none if it was there already or was forgotten."""
+        if self.focus.project and entry.kind in projects.SELF_NAMING:
+            entry = replace(entry, meta={"project": self.focus.project} | entry.meta)
         id = await self._store.write(written.file_entry, entry, private=await self.private(), source=source)
         self.note(filter(None, [id]))
         return id

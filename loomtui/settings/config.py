@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 
 from loomtui.domain.errors import LoomError
-from loomtui.settings.sections.agents import AgentConfig, ServeConfig
+from loomtui.settings.sections.agents import AgentConfig, PluginConfig, ProjectConfig, ServeConfig
 from loomtui.settings.sections.base import Section
 from loomtui.settings.sections.chat import ChatConfig, SandboxConfig, ToolsConfig
 from loomtui.settings.sections.connectors import ConnectorTable, McpServerConfig
@@ -56,6 +56,8 @@ class Config(Section, frozen=True):
     mcp: dict[str, McpServerConfig] = msgspec.field(default_factory=dict)
     agents: dict[str, AgentConfig] = msgspec.field(default_factory=dict)
     serve: ServeConfig = ServeConfig()
+    plugin: PluginConfig = PluginConfig()
+    projects: dict[str, ProjectConfig] = msgspec.field(default_factory=dict)
     app: AppConfig = AppConfig()
     keys: dict[str, str] = msgspec.field(default_factory=dict)
 

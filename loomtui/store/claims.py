@@ -18,7 +18,7 @@ _STATUSES = {status.value: status for status in Status}
 _VOICES = {voice.value: voice for voice in Voice}
 _COLUMNS = """id, text, kind, basis, status, about, valid_from, valid_until, superseded_by, review_reason, voice,
               author, learned, confidence, due, rivals, changed, topic, accepted, contests, restated, revoked_at,
-              done_at, overruled_at, overruled_by, owed"""
+              done_at, overruled_at, overruled_by, owed, project"""
 
 
 def numbers(ids: Iterable[str]) -> str:
@@ -98,6 +98,7 @@ def _claim(
         basis=_BASES[row[3]],
         status=_STATUSES[row[4]],
         about=row[5],
+        project=row[26],
         valid_from=time(row[6]),
         valid_until=time(row[7]),
         superseded_by=row[8] and _id(row[8]),

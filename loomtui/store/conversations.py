@@ -13,7 +13,7 @@ _number = IdKind.CONVERSATION.number
 _BRANCH = "FROM messages m WHERE m.conversation = c.id AND m.shown = 1"
 _SELECT = f"""
     SELECT id, title, strategy, model, options, draft, updated, tokens, cost,
-        (SELECT substr(text, 1, 300) {_BRANCH} AND depth = 0), (SELECT max(depth) + 1 {_BRANCH})
+        (SELECT substr(text, 1, 300) {_BRANCH} AND depth = 0), (SELECT max(depth) + 1 {_BRANCH}), project
     FROM conversations c"""
 
 
@@ -24,6 +24,7 @@ def _select(db: Db, rest: str, *values: object) -> list[Conversation]:
             title=one_line(row[1] or row[9] or "New conversation", 60),
             strategy=row[2],
             model=row[3],
+            project=row[11],
             options=from_json(row[4], dict[str, dict[str, Any]]),
             draft=row[5],
             updated=db.time(row[6]),
@@ -52,8 +53,8 @@ def matching(db: Db, words: list[str], limit: int) -> list[Conversation]:
     return _select(db, f"WHERE {where} ORDER BY updated DESC, id DESC LIMIT ?1", limit, *map(str.casefold, words))
 
 
-def add(db: Db, strategy: str | None, model: str | None) -> Conversation:
-    number = db.insert("conversations", strategy=strategy, model=model, updated=db.now)
+def add(db: Db, strategy: str | None, model: str | None, project: str | None = None) -> Conversation:
+    number = db.insert("conversations", strategy=strategy, model=model, project=project, updated=db.now)
     return get(db, IdKind.CONVERSATION.of(number))
 
 

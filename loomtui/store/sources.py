@@ -45,6 +45,16 @@ def matching(db: Db, name: str) -> list[Source]:
     raise NotFound(f"There is no source {name}. `loomtui sources` lists them.")
 
 
+def expected(db: Db, name: str, as_path: str, *, anyway: bool = False) -> list[Source]:
+    """`matching`, for a mark that is set before anything has been read. `as_path` is the name of a file's source."""
+    path = Path(name).expanduser()
+    if name and path.exists():
+        ensure(db, as_path + "/" * path.is_dir())
+    elif anyway:
+        ensure(db, name)
+    return matching(db, name)
+
+
 def names_under(db: Db, folder: str) -> list[str]:
     return db.column("SELECT name FROM sources WHERE instr(name, ?) = 1", folder.rstrip("/") + "/")
 
@@ -59,5 +69,6 @@ def set_local_only(db: Db, name: str, local_only: bool) -> None:
 
 
 def delete(db: Db, id: str) -> None:
-    """A folder's local-only mark stays, for the files that come later."""
-    db.run("DELETE FROM sources WHERE id = ? AND NOT (local_only AND name LIKE '%/')", IdKind.SOURCE.number(id))
+    """A folder's local-only mark and its project stay, for the files that come later."""
+    marked = "(local_only OR project IS NOT NULL) AND name LIKE '%/'"
+    db.run(f"DELETE FROM sources WHERE id = ? AND NOT ({marked})", IdKind.SOURCE.number(id))

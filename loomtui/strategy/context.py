@@ -23,6 +23,7 @@ class Context:
         # A few lines for a model on what the app is, and which key does what.
         self.guide = scene.guide
         self.conversation = scene.conversation
+        self.project = scene.project
         # In a preview or a comparison nothing is written and no model is called.
         self.preview = scene.preview
         # JSON values, kept for this conversation and strategy from one run to the next.

@@ -93,7 +93,8 @@ def cited(found: Hit | Claim | Record) -> str:
     if isinstance(found, Claim):
         rivals = f"against {', '.join(found.rivals)}" if found.rivals else None
         standing = None if found.status == "active" else found.status.upper()
-        facts = [found.kind, found.basis, standing, rivals, found.author, f"{found.valid_from:%Y-%m-%d}"]
+        project = f"in {found.project}" if found.project else None
+        facts = [found.kind, found.basis, project, standing, rivals, found.author, f"{found.valid_from:%Y-%m-%d}"]
     else:
         facts = [found.title, found.place, found.author, f"{found.time:%Y-%m-%d}" if found.time else None]
     if isinstance(found, Hit):

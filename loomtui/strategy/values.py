@@ -144,6 +144,7 @@ class Scene:
     user: str = ""
     guide: str = ""
     conversation: str | None = None
+    project: str | None = None
     history_length: int = 0
     preview: bool = False
     remote: bool = False  # what the run reads may leave this machine

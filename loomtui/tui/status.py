@@ -28,7 +28,11 @@ class StatusLine(Widget):
         from loomtui.domain.claims import Kind  # not before the first paint
 
         goals = await self._loom.memory.claims.state(kinds=[Kind.GOAL])
+        project = await self._loom.projects.focus()
+        if project:  # Its own goals come last, and so are the ones shown.
+            goals = [goal for owner in (None, project) for goal in goals if goal.project == owner]
         goal = f"Goal: {goals[-1].text}" + (f" (+{len(goals) - 1})" if len(goals) > 1 else "") if goals else ""
+        goal = f"[{project}] {goal}" if project else goal
         facts = await self._read_facts()
         if (goal, facts) != (self._goal, self._facts):
             self._goal, self._facts = goal, facts

@@ -127,7 +127,8 @@ async def test_every_reading_operation_is_a_call(loom, model):
     claim = await decide(loom, "Launch on 9 April")
     write_build(
         loom,
-        "print(ctx.read.memory_changes(since=ctx.now.replace(day=1))[0].id, ctx.read.memory_state()[0].valid_from.year)",
+        "changes = ctx.read.memory_changes(since=ctx.now.replace(day=1))",
+        "print(changes[0].id, ctx.read.memory_state()[0].valid_from.year)",
         "ctx.slot('week', ctx.read('memory_changes'))",
         "ctx.slot('found', ctx.model.run('Look'))",
         "for call in (ctx.read.task_list, ctx.read.loop_tick, lambda: ctx.read.memory_changes(sinse='x')):",

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from fastapi import Body, Query
 
 from loomtui.agents.http import bodies
-from loomtui.agents.http.routing import AsGuest, Limit, OpenLoom, channel, route
+from loomtui.agents.http.routing import AsGuest, Limit, OpenLoom, Warned, channel, route
 from loomtui.connectors.hub import ConnectorStatus
 from loomtui.domain.audit import AuditEntry, ChainCheck
 from loomtui.domain.cards import Card
@@ -165,4 +165,4 @@ async def operations(loom: OpenLoom) -> list[bodies.OperationInfo]:
 @route("POST", "/operations/{name}", None)
 async def call_operation(guest: AsGuest, name: str, arguments: Annotated[dict[str, Any], Body()]) -> Any:
     """Call one with its arguments. It needs the scope that `/v1/operations` gives for it."""
-    return await guest.call(name, **arguments)
+    return Warned(await guest.call(name, **arguments), guest.warnings(name, arguments))

@@ -3,6 +3,7 @@
 import functools
 import inspect
 from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
 from typing import Annotated, Any, TypeVar
 
 from fastapi import APIRouter, Depends, HTTPException, Query, Request, Security
@@ -67,6 +68,14 @@ OpenLoom = Annotated[Loom, Depends(loom_of)]
 Limit = Annotated[int, Query(ge=1, le=1000)]
 
 
+@dataclass(frozen=True, slots=True)
+class Warned:
+    """An answer with warnings. They go in a header, since the answer may be a list."""
+
+    value: Any
+    warnings: list[str]
+
+
 def route(method: str, path: str, scope: Scope | None) -> Callable[[Handler], Handler]:
     """The handler's return type is the documented answer, and what it returns is sent in its public form."""
 
@@ -75,7 +84,10 @@ def route(method: str, path: str, scope: Scope | None) -> Callable[[Handler], Ha
 
         @functools.wraps(handler)
         async def endpoint(request: Request, **arguments: Any) -> JSONResponse:
-            return JSONResponse(plain(await handler(**arguments), loom_of(request).settings.clock.zone))
+            result = await handler(**arguments)
+            value, warnings = (result.value, result.warnings) if isinstance(result, Warned) else (result, [])
+            headers = {"Loomtui-Warning": ascii(" ".join(warnings[:5]))[1:-1]} if warnings else None
+            return JSONResponse(plain(value, loom_of(request).settings.clock.zone), headers=headers)
 
         request = inspect.Parameter("request", inspect.Parameter.KEYWORD_ONLY, annotation=Request)
         endpoint.__signature__ = signature.replace(parameters=[*signature.parameters.values(), request])  # type: ignore[attr-defined]

@@ -23,6 +23,7 @@ _PIPE_PATIENCE = 3  # seconds
 @click.option("--strategy", metavar="NAME", help="By default, [chat] strategy.")
 @click.option("--model", metavar="NAME", help="Another model, or none for recall only.")
 @click.option("-o", "--option", "options", multiple=True, metavar="KEY=VALUE", help="An option of the strategy.")
+@click.option("--project", metavar="NAME", help="Put the conversation in this project.")
 @click.option("--attach", multiple=True, type=click.Path(path_type=Path), help="A file or an image.")
 @click.option("-c", "--continue", "carry_on", is_flag=True, help="Carry on the latest conversation.")
 @click.option("--conversation", metavar="ID", help="Carry on this conversation.")
@@ -35,6 +36,7 @@ async def command(
     strategy: str | None,
     model: str | None,
     options: tuple[str, ...],
+    project: str | None,
     attach: tuple[Path, ...],
     carry_on: bool,
     conversation: str | None,
@@ -63,8 +65,10 @@ async def command(
 
     id = await _conversation(loom, conversation, carry_on)
     if preview:
-        if model or options:
-            raise click.UsageError("--preview shows a conversation as it is, so it takes no --model or --option.")
+        if model or options or project:
+            raise click.UsageError(
+                "--preview shows a conversation as it is: it takes no --model, --option or --project."
+            )
         trace = await loom.chat.preview(id, text, files, strategy=strategy)
         out.result(trace, trace.prompt)
         return
@@ -73,6 +77,8 @@ async def command(
     id = id or (await loom.chat.new(strategy=strategy)).id
     if model:
         await loom.chat.set_model(id, model)
+    if project is not None:
+        await loom.chat.set_project(id, project)
     if options:
         await loom.chat.set_options(id, dict(option.split("=", 1) for option in options))
     printer = _Printer(out)

@@ -16,9 +16,17 @@ _NAMED = 20
 @click.option("--local-only", is_flag=True, help="Never send these to a remote model.")
 @click.option("--no-vectors", is_flag=True, help="Return once keywords work; a later tick adds the vectors.")
 @click.option("--prune", is_flag=True, help="Drop the notes and documents that were deleted from these folders.")
+@click.option("--project", metavar="NAME", help="Put these, and what is later added to these folders, in a project.")
 @with_loom
 async def command(
-    loom: Loom, out: Output, paths: tuple[Path, ...], mine: bool, local_only: bool, no_vectors: bool, prune: bool
+    loom: Loom,
+    out: Output,
+    paths: tuple[Path, ...],
+    mine: bool,
+    local_only: bool,
+    no_vectors: bool,
+    prune: bool,
+    project: str | None,
 ) -> None:
     """Read files and folders into memory.
 
@@ -28,6 +36,9 @@ async def command(
     loomtui ingest ~/notes --mine
     loomtui ingest inbox.mbox calendar.ics slack-export.zip
     """
+    for path in paths if project else ():
+        if path.expanduser().exists():
+            await loom.projects.assign(str(path), project)
     result = await loom.memory.intake.files(paths, out.progress, mine=mine, local_only=local_only)
     if prune:
         for folder in filter(Path.is_dir, map(Path.expanduser, paths)):

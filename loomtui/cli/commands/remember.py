@@ -21,7 +21,7 @@ from loomtui.loom import Loom
 @click.option("--supports", multiple=True, metavar="ID", help="A hypothesis that it is evidence for.")
 @click.option("--weakens", multiple=True, metavar="ID", help="A hypothesis that it is evidence against.")
 @click.option("--person", multiple=True, metavar="NAME", help="Someone whom it bears on.")
-@click.option("--project", multiple=True, metavar="NAME", help="A project that it bears on.")
+@click.option("--project", multiple=True, metavar="NAME", help="Its project. It only bears on any further ones.")
 @with_loom
 async def command(
     loom: Loom,
@@ -62,6 +62,7 @@ async def command(
         evidence_for=tuple(evidence),
         people=person,
         projects=project,
+        project=project[0] if project else None,
     )
     claim = await loom.memory.claims.remember(statement)
     out.result(claim, claim_table(out, [claim]))

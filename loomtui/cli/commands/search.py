@@ -24,6 +24,7 @@ from loomtui.loom import Loom
 @click.option("--author", help="Part of an author's name, or an alias.")
 @click.option("--source", help="A source's id, or part of its name.")
 @click.option("--kind", help="A kind of record or claim, such as mail or decision.")
+@click.option("--project", metavar="NAME", help="Only what belongs to this project.")
 @click.option("--batch", is_flag=True, help="Read one query a line, and print one JSON array a line.")
 @with_loom
 async def command(loom: Loom, out: Output, query: tuple[str, ...], batch: bool, **options: Any) -> None:

@@ -13,9 +13,16 @@ from loomtui.loom import Loom
 @click.option("--known-at", metavar="T", help="Go only by what had been learned by this time.")
 @click.option("--all", "every_status", is_flag=True, help="Claims of every status.")
 @click.option("--kind", multiple=True, metavar="K", help="Only this kind.")
+@click.option("--project", metavar="NAME", help="Only this project's.")
 @with_loom
 async def command(
-    loom: Loom, out: Output, as_of: str | None, known_at: str | None, every_status: bool, kind: tuple[str, ...]
+    loom: Loom,
+    out: Output,
+    as_of: str | None,
+    known_at: str | None,
+    every_status: bool,
+    kind: tuple[str, ...],
+    project: str | None,
 ) -> None:
     """List the claims that hold.
 
@@ -28,6 +35,11 @@ async def command(
         known_at=time_option(loom, "--known-at", known_at, past=True, default=time.max),
         every_status=every_status,
         kinds=[name.lower() for name in kind],
+        project=project,
     )
-    none = "No claims match." if as_of or known_at or kind else 'No claims. State one with: loomtui remember "..."'
+    none = (
+        "No claims match."
+        if as_of or known_at or kind or project
+        else 'No claims. State one with: loomtui remember "..."'
+    )
     out.result(claims, lambda: claim_table(out, claims, none))

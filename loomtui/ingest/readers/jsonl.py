@@ -3,11 +3,13 @@
 import json
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from loomtui.ingest import limits
 from loomtui.ingest.dates import Dates
 from loomtui.ingest.decoding import decode, lines, open_text
 from loomtui.ingest.document import Document
+from loomtui.ingest.exports import coding_agents
 from loomtui.ingest.formats import Found
 from loomtui.ingest.messages import known_fields, message
 from loomtui.ingest.problems import Unreadable
@@ -16,11 +18,15 @@ from loomtui.ingest.readers import json as json_reader
 # Not strict: people paste tabs into strings.
 _DECODER = json.JSONDecoder(strict=False)
 _REMARKS = ("#", "//", "```")
+_OPENING = 50  # lines; a coding agent's transcript may begin with bookkeeping
 
 
 def read(document: Document) -> Found:
     if re.match(r"\s*[\[{]\s*\n", decode(document.head())):  # One value spread over many lines.
         yield from json_reader.read(document)
+        return
+    if any(coding_agents.is_transcript(value) for _, value in islice(_values(document), _OPENING)):
+        yield from _transcript(document)
         return
     dates = Dates(document.zone, lambda: (known_fields(v).get("time") for _, v in _values(document) if type(v) is dict))
     for number, value in _values(document):
@@ -30,6 +36,11 @@ def read(document: Document) -> Found:
             yield message(value, dates)
         except Unreadable as error:
             yield document.problem(f"line {number}: {error}")
+
+
+def _transcript(document: Document) -> Found:
+    """A line that cannot be read is passed over: it is a tool's huge output, or the last one, still being written."""
+    return coding_agents.exchanges((value for _, value in _values(document)), Dates(document.zone, tuple))
 
 
 def _values(document: Document) -> Iterator[tuple[int, object]]:

@@ -59,7 +59,7 @@ def read_arrivals(db: Db, limit: int) -> int:
         for statement in statements:
             with suppress(BadInput, Refused):  # too long to be a claim, or forgotten
                 claim = stating.state(db, statement)
-                if last_words.get(claim.topic) is statement and _superseded_within(db, claim, record):
+                if last_words.get(topic_of(claim.about or "")) is statement and _superseded_within(db, claim, record):
                     stating.state(db, statement, anew=True)
                 stated += 1
     return stated

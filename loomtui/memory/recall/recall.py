@@ -6,6 +6,7 @@ from contextlib import suppress
 from datetime import datetime
 from typing import TYPE_CHECKING
 
+from loomtui.domain.projects import project_name
 from loomtui.domain.records import Hit
 from loomtui.domain.text import storable
 from loomtui.memory.ledger import Ledger
@@ -43,12 +44,15 @@ class Recall:
         author: str | None = None,
         source: str | None = None,
         kind: str | None = None,
+        project: str | None = None,
+        focus: str | None = None,
         remote: bool = False,
         touch: bool = True,
     ) -> list[Hit]:
         """At most `k` hits, best first.
 
         `as_of` hides what came later and judges claims as they stood then. `remote` leaves out what is local-only.
+        `project` keeps only what belongs to it, and `focus` keeps what is general too.
         `touch` counts an access to the first hits, for their retention.
         """
         if k < 1 or not query.strip():
@@ -69,6 +73,8 @@ class Recall:
             author=author and storable(author),
             source=source and storable(source),
             kind=kind,
+            project=project_name(project),
+            focus=project_name(focus),
             remote=remote,
         )
         await self._ledger.catch_up()

@@ -7,7 +7,7 @@ import numpy as np
 
 from loomtui.memory.recall.catalog import Catalog, Mask
 from loomtui.memory.recall.names import authors_like
-from loomtui.store import search
+from loomtui.store import projects, search
 from loomtui.store.db import Db
 
 
@@ -20,6 +20,8 @@ class Scope:
     author: str | None = None
     source: str | None = None
     kind: str | None = None
+    project: str | None = None  # only what belongs to it
+    focus: str | None = None  # all but what belongs to other projects
     remote: bool = False
 
     def allowed(self, db: Db, catalog: Catalog) -> Mask:
@@ -37,6 +39,10 @@ class Scope:
         if self.source:
             sources = search.sources_like(db, self.source)
             mask &= np.isin(catalog.source, sources) | catalog.mask_of(search.claims_from(db, sources))
+        if self.project:
+            mask &= catalog.mask_of(projects.items(db, self.project, inside=True))
+        if self.focus:
+            mask &= ~catalog.mask_of(projects.items(db, self.focus, inside=False))
         if self.remote:
             mask &= ~catalog.mask_of(search.local_only(db))
         return mask

@@ -13,6 +13,7 @@ from loomtui.memory import agenda
 from loomtui.memory.goals import tree
 from loomtui.run.context import parts
 from loomtui.run.context.fitting import Listed, fit
+from loomtui.run.context.focus import Focus
 from loomtui.run.context.parts import Candidate, Parts
 from loomtui.store import claims, privacy, records, rules, watching
 from loomtui.store.db import Db
@@ -25,17 +26,28 @@ _EVENTS = 10
 
 
 def build(
-    db: Db, hits: list[Hit], connectors: list[ConnectorStatus], budget: int, hides: Callable[[Candidate], bool]
+    db: Db,
+    hits: list[Hit],
+    connectors: list[ConnectorStatus],
+    budget: int,
+    hides: Callable[[Candidate], bool],
+    focus: Focus,
 ) -> WorkingContext:
     now, frontier = db.now, tree.read(db)
     constraints = claims.having(db, CURRENT, [Kind.CONSTRAINT])
     steering = [*frontier.hypotheses[-_STANDING:][::-1], *watching.latest(db, parts.STEERING, _STANDING)]
     steering_ids = [*(claim.id for claim in frontier.hypotheses), *watching.current_ids(db, parts.STEERING)]
+    if focus.project:
+        frontier = focus.narrowed(frontier)
+        constraints = focus.own_first(constraints)
+        admitted = focus.own_first([*frontier.hypotheses[::-1], *focus.steering(db)])
+        steering, steering_ids = admitted[:_STANDING], [claim.id for claim in admitted]
+    proposals = focus.proposals(db)
     named = [hit.id for hit in hits if hit.layer is Layer.INTERPRETATION] + [
         h.replaced_by for h in hits if h.replaced_by
     ]
     known = claims.many(db, named)
-    known |= {claim.id: claim for claim in (*constraints, *steering)}
+    known |= {claim.id: claim for claim in (*constraints, *steering, *proposals)}
     known |= {holder.id: holder.claim for holder in frontier.goals} | {task.id: task.claim for task in frontier.tasks}
     known |= claims.many(db, {rival for claim in known.values() for rival in claim.rivals} - known.keys())
     part = Parts(known, now)
@@ -75,6 +87,7 @@ def build(
         parts.permissions(rules.grants(db), connectors),
         *matching[:3],
         parts.write_back(),
+        *(part.claim("evidence", claim, "you proposed it", " | the user has not accepted it") for claim in proposals),
         *filter(None, chain.from_iterable(turns)),
     ]
     lists = [

@@ -44,7 +44,7 @@ def claim_item(claim: Claim, reason: str, *, width: int = 400, suffix: str = "")
     labels = [claim.kind, str(claim.basis), f"{claim.valid_from:%Y-%m-%d}"]
     if claim.supports or claim.weakens:
         labels.append(f"{claim.supports} for, {claim.weakens} against")
-    labels += filter(None, [claim.remark, "needs review" * claim.needs_review])
+    labels += filter(None, [claim.project and f"in {claim.project}", claim.remark, "needs review" * claim.needs_review])
     if claim.voice is Voice.USER:
         text = one_line(claim.titled, width)
     else:

@@ -1,4 +1,4 @@
-"""`[serve]` and `[agents.NAME]`."""
+"""`[serve]`, `[plugin]`, `[projects.NAME]` and `[agents.NAME]`."""
 
 from typing import Annotated
 
@@ -21,6 +21,14 @@ class ServeConfig(Section, frozen=True):
     port: Annotated[int, Meta(ge=0, le=65535)] = 7466
     allowed_hosts: tuple[str, ...] = ()  # names in the Host header, beyond those of loopback
     allowed_origins: tuple[str, ...] = ()
+
+
+class PluginConfig(Section, frozen=True):
+    keep_outcomes: bool = False  # read a coding conversation's transcript when it ends
+
+
+class ProjectConfig(Section, frozen=True):
+    folders: tuple[str, ...] = ()  # an agent that works in one of these is in this project
 
 
 class AgentConfig(Section, frozen=True):

@@ -29,6 +29,7 @@ class JobConfig(Section, frozen=True):
     strategy: str | None = None
     options: dict[str, OptionValue] = field(default_factory=dict)  # of that strategy
     model: str | None = None  # by default, [model]
+    project: str | None = None
 
     def __post_init__(self) -> None:
         _check_cron("cron", self.cron)

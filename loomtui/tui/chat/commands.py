@@ -4,7 +4,7 @@ import asyncio
 import os
 import re
 from collections.abc import Awaitable, Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
@@ -13,7 +13,7 @@ from loomtui.domain.conversations import Conversation
 from loomtui.domain.errors import BadInput
 from loomtui.domain.markdown import literal
 from loomtui.domain.records import Voice
-from loomtui.domain.text import one_line
+from loomtui.domain.text import count, one_line
 from loomtui.loom import Loom
 from loomtui.models.values import AGENT_PREFIX
 from loomtui.settings.paths import write_private
@@ -134,7 +134,8 @@ async def _remember(pane: ChatSurface, text: str) -> None:
     if (marked := _MARKED.fullmatch(text)) and (marker := marked["marker"].lower()) in _markers(pane.loom):
         kind, basis = (Kind.NOTE, Basis.HYPOTHESIS) if marker == Basis.HYPOTHESIS else (marker, None)
         statement = Statement(text=marked["text"], voice=Voice.USER, kind=kind, basis=basis, about=marked["about"])
-    claim = await pane.loom.memory.claims.remember(statement)
+    project = (await pane.loom.chat.get(pane.conversation.id)).project
+    claim = await pane.loom.memory.claims.remember(replace(statement, project=project))
     history = await pane.loom.memory.claims.on_topic(claim.id)
     replaced = "".join(
         f"It supersedes “{literal(old.text, 120)}” [{old.id}]. " for old in history if old.superseded_by == claim.id
@@ -165,7 +166,7 @@ async def _resume(pane: ChatSurface, extent: str) -> None:
 @command("new")
 async def _new(pane: ChatSurface, _: str) -> None:
     """Start a conversation"""
-    await pane.switch_to((await pane.loom.chat.new()).id)
+    await pane.switch_to((await pane.loom.chat.new(project=await pane.loom.projects.focus())).id)
 
 
 @command("chats", "[WORDS]")
@@ -187,6 +188,26 @@ async def _strategy(pane: ChatSurface, name: str | None) -> None:
         name = await pane.app.push_screen_wait(Choose("Strategy", choices, current=chat.strategy_of(pane.conversation)))
     if name:
         await chat.set_strategy(pane.conversation.id, name)
+
+
+@command("project", "[NAME]")
+async def _project(pane: ChatSurface, name: str | None) -> None:
+    """Focus on one project; all shows every one again"""
+    loom = pane.loom
+    if not name:
+        found = await loom.projects.all()
+        choices = {"all": "All projects"} | {one.name: f"{one.name}: {count(one.claims, 'claim')}" for one in found}
+        note = "Type /project NAME to start another."
+        name = await pane.app.push_screen_wait(Choose("Focus on", choices, note, await loom.projects.focus() or "all"))
+    if not name:
+        return
+    await loom.projects.set_focus(None if name.lower() == "all" else name)
+    project, conversation = await loom.projects.focus(), await loom.chat.get(pane.conversation.id)
+    # What was said so far stays in the project that it was said in.
+    if conversation.length and conversation.project != project:
+        await pane.switch_to((await loom.chat.new(project=project)).id)
+    else:
+        await loom.chat.set_project(conversation.id, project)
 
 
 @command("options")

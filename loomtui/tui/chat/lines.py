@@ -43,6 +43,8 @@ def facts_line(loom: Loom, conversation: Conversation, last: ChatMessage | None,
     configured = loom.settings.config.model
     model = conversation.model or (configured.name if configured else "none")
     facts = [loom.chat.strategy_of(conversation), "no model" if model == "none" else model]
+    if conversation.project:
+        facts.insert(0, f"in {conversation.project}")
     if last and last.details.window:
         facts.append(f"{last.details.prompt_tokens:,} / {last.details.window:,} tokens")
     if conversation.cost:

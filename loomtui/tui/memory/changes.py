@@ -53,7 +53,7 @@ class ClaimChanges:
             return None
         if not (kind := await ask(Choose("What is it?", {str(kind): str(kind) for kind in kinds}, text))):
             return None
-        statement = Statement(text=text, voice=Voice.USER, kind=kind)
+        statement = Statement(text=text, voice=Voice.USER, kind=kind, project=await self._loom.projects.focus())
         if kind == Basis.HYPOTHESIS:
             statement = replace(statement, kind=Kind.NOTE, basis=Basis.HYPOTHESIS)
         return (await self._ledger.remember(statement)).id

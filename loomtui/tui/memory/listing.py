@@ -44,6 +44,8 @@ class Listing:
                 touch=False,
             )
             ids = list(dict.fromkeys([*ids, *(hit.id for hit in hits if not (current_only and hit.outdated))]))
+        if project := await self._loom.projects.focus():
+            ids = await self._loom.projects.without_others(ids, project)
         past: dict[str, Claim] = {}
         if claims and self.as_of:
             then = await memory.claims.state(as_of=self.as_of, every_status=self.every_status)
