@@ -220,7 +220,8 @@ class ActCheck:
         owed = Owed(Direction.TO_ME if by else Direction.BY_ME, person, addresses[0] if addresses else "")
         statement = self._statement(Kind.COMMITMENT)
         statement = replace(statement, people=tuple(dict.fromkeys([*statement.people, person])))
-        return [self._act(kind, owed=owed, due=statement.due, statement=statement)]
+        chasing = asks and self.reported.target in self.claims
+        return [self._act(kind, owed=owed, due=statement.due, chasing=chasing, statement=statement)]
 
     def _addressee(self) -> str:
         mail, names = self.part.record.mail, self.window.conversation.names
