@@ -237,8 +237,10 @@ class Model:
                     if delta := draft.add(chunk):
                         yield delta
         except ModelError:
-            if meter:
-                await meter.book(Usage() - most)
+            if meter:  # A provider charges for an answer that it began, even if that broke off.
+                written = "".join([*draft.reasoning, *draft.text])
+                charged = await self.priced(prompt_tokens, count_tokens(written)) if written else Usage()
+                await meter.book(charged - most)
             raise
         text, reasoning, calls = "".join(draft.text), "".join(draft.reasoning), draft.calls()
         usage = await self.priced(*(draft.usage or (prompt_tokens, count_tokens(reasoning + text))))

@@ -7,12 +7,11 @@ from typing import TYPE_CHECKING
 
 from loomtui.actions.catalog import kind_of
 from loomtui.actions.executor import Executor
-from loomtui.actions.settings import Consent
 from loomtui.cards import drafts
 from loomtui.cards.card_writer import HOST
 from loomtui.cards.cards import Cards
 from loomtui.connectors.hub import Connectors
-from loomtui.domain.actions import Action, Effect
+from loomtui.domain.actions import Effect
 from loomtui.domain.cards import Card, Proposal
 from loomtui.domain.errors import LoomError
 from loomtui.domain.progress import Report
@@ -22,7 +21,7 @@ from loomtui.settings import locks
 from loomtui.settings.bug_log import note_bug
 from loomtui.store import watching
 from loomtui.store.store import Store
-from loomtui.tick import signals
+from loomtui.tick import consent, signals
 
 if TYPE_CHECKING:
     from loomtui.chat.hooks import TickHooks
@@ -126,27 +125,7 @@ class Tick:
             raise LoomError("\n".join(judging.problems))
 
     async def _consent(self) -> None:
-        desk, model = self._run.handed_to(HOST).desk, await self._memory.spending.unasked()
-        for card in await desk.open_cards():
-            asks = card.action and isinstance(kind_of(card.action), Consent)
-            if asks and not (model and card.action and card.action.target == model.name):
-                await desk.withdraw(card.id, "it was answered, or the model changed")
-        if model is None:
-            return
-        hypotheses = await self._store.read(watching.hypotheses)
-        if hypotheses or await self._memory.curation.consent_needed():
-            proposal = Proposal(
-                type="consent",
-                cause=f"consent {model.name} {model.place}",
-                title=f"Let {model.name} work in the background?",
-                why="It is a remote model. It would be sent your mail, notes and chat, to find claims and to write "
-                f"summaries, plans and drafts, under the daily cap. {await self._memory.curation.estimate()} "
-                f"Nothing older than {self._run.settings.config.curation.days} days is read, and local-only sources "
-                "are never sent. If you skip this, nothing goes to it in the background.",
-                action=Action("setting.consent", model.name),
-                priority=1,
-            )
-            await desk.propose(proposal)
+        await consent.ask(self._store, self._memory, self._run)
 
     async def _curation(self) -> None:
         curated = await self._memory.curation.run(self._report, _RECORDS_CURATED)

@@ -187,3 +187,20 @@ async def test_a_streamed_background_call_is_booked_and_a_failed_one_is_not(loom
     with pytest.raises(ModelError):
         await anext(speaker.stream(ask))
     assert (await loom.memory.spending.today()).tokens == 120
+
+
+async def test_an_answer_that_breaks_off_counts_against_the_cap(loom, model):
+    await say(loom, "Hello")
+    model.garble('{"readings": [')
+    assert (await loom.memory.curation.run()).problems and (await loom.memory.spending.today()).input > 1000
+
+
+async def test_the_consent_card_gives_the_cost_of_what_waits_now(loom, settings, model):
+    settings.update({"model.name": "openai/gpt-4o", "model.remote": True})
+    whys = []
+    for number in (1, 30):
+        await mails(loom, number)
+        await loom.loop.tick()
+        whys += [card.why for card in await loom.cards.list() if card.type == "consent"]
+    assert [why.partition(" takes")[0] for why in whys] == ["Reading 1 record", "Reading 30 records"]
+    assert "tokens, $0." in whys[1] and not model.requests
