@@ -239,3 +239,26 @@ async def test_topics_and_the_senders_open_items_are_shown_among_many_claims(loo
     known = {claim["id"]: claim for claim in shown(model.requests[-1], "c")}
     assert known[date.id].items() >= {"kind": "event", "status": "active", "from": "me"}.items()
     assert known[owed.id].items() >= {"by": "Dan Whitlock", "to": "me", "due": "2026-02-20"}.items()
+
+
+@pytest.mark.parametrize("address", ["lena.hart@example.org", "office@example.org"])
+async def test_someone_who_has_never_written_can_settle_what_the_user_asked_of_them(loom, read, address):
+    id = await sent(loom, "Hi Lena, please send the plans.", to=address)
+    (ask,) = await read(reading(id, act("asks", "send the plans", by="Lena", to="me")))
+    id = await say(loom, "Attached.", "2026-02-22T10:00", "L. Hart", kind="mail", mail=Mail(sender=address, to=(ME,)))
+    assert [claim.status for claim in await read(reading(id, act("settles", "Attached", target=ask.id)))] == ["done"]
+
+
+@pytest.mark.parametrize(
+    ("words", "given", "due"),
+    [
+        ("by Friday", "2026-02-19", "2026-02-20"),
+        ("next Friday", "2026-02-27", "2026-02-27"),
+        ("by 5pm Friday", "2026-02-20", "2026-02-20"),
+        ("early next week", "2026-02-24", "2026-02-24"),
+    ],
+)
+async def test_the_model_picks_the_week_but_cannot_miscount_the_day(loom, read, words, given, due):
+    id = await mail(loom, f"You will have it {words}.", "2026-02-18T10:00")
+    (claim,) = await read(reading(id, act("promises", "You will have it", due={"words": words, "date": given})))
+    assert f"{claim.due:%F}" == due

@@ -4,6 +4,7 @@ The model only says what words mean. Whose words they are comes from the record,
 ledger to decide.
 """
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime, time
@@ -25,6 +26,7 @@ _WORK = (Kind.TASK, Kind.COMMITMENT)
 _MANY_VALUED = (*_WORK, Kind.RISK, Kind.NOTE)  # A second one does not replace the first.
 _CONFIDENCE = 0.8
 _MOST_PEOPLE = 8
+_GREETING = 25  # characters
 _LEAST_GROUNDED, _LEAST_OWN = 1 / 3, 1 / 2  # shares of a claim's words
 _MOST_FROM_OTHERS, _MOST_FROM_ELSEWHERE = 1 / 4, 1 / 2
 
@@ -216,12 +218,22 @@ class ActCheck:
                 raise Entangled
             self.demotions.append("the person that it names is not in the conversation")
             person = speaker or listener or "someone"
-        addresses = [address for address, name in self.window.conversation.names.items() if name == person]
-        owed = Owed(Direction.TO_ME if by else Direction.BY_ME, person, addresses[0] if addresses else "")
+        owed = Owed(Direction.TO_ME if by else Direction.BY_ME, person, self._address_of(person))
         statement = self._statement(Kind.COMMITMENT)
         statement = replace(statement, people=tuple(dict.fromkeys([*statement.people, person])))
         chasing = asks and self.reported.target in self.claims
         return [self._act(kind, owed=owed, due=statement.due, chasing=chasing, statement=statement)]
+
+    def _address_of(self, person: str) -> str:
+        """Someone who has never written is known by an address that holds their name, or by the mail's greeting."""
+        names = self.window.conversation.names
+        unnamed = [address for address, name in names.items() if name == address]
+        words = set(folded(person).split())
+        fitting = [address for address, name in names.items() if name == person]
+        fitting = fitting or [one for one in unnamed if words & set(re.split(r"[._+-]", one.partition("@")[0]))]
+        if not fitting and self._mine and folded(person) in folded(self.part.record.text[:_GREETING]):
+            fitting = [address for address in unnamed if address == self._addressee()]
+        return fitting[0] if fitting else ""
 
     def _addressee(self) -> str:
         mail, names = self.part.record.mail, self.window.conversation.names

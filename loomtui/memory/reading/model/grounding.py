@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import datetime, time
+from datetime import datetime, time, timedelta
 
 from loomtui.domain.records import Record, Voice
 from loomtui.domain.text import folded
@@ -119,11 +119,15 @@ def date_of(when: When, parts: Iterable[Part], hour: time) -> datetime | None:
 
 
 def _resolved(when: When, record: Record, hour: time) -> datetime | None:
-    """The model's date is used where we can make nothing of the words."""
+    """Models slip in counting days, so our reading of the words comes first. But they judge better which week it is."""
     words = re.sub(r"(?i)^(?:by|on|before|until|due|from) ", "", when.words.strip())
-    if ours := resolve(words, record, hour):
+    ours, theirs = resolve(words, record, hour), resolve(when.date, record, hour)
+    if ours and theirs:
+        apart = (theirs.date() - ours.date()).days
+        vague = abs(apart) == 7 or (abs(apart) < 7 and "week" in words.lower())
+        return ours + timedelta(days=apart) if vague else ours
+    if ours:
         return ours
-    theirs = resolve(when.date, record, hour)
     if theirs and str(theirs.year) in when.words:
         return theirs
     return theirs if theirs and record.time and abs((theirs - record.time).days) <= _RELATIVE_DAYS else None
