@@ -34,7 +34,7 @@ async def marks(loom: Loom, scenario: Scenario, records: Mapping[str, str]) -> l
             wanted = "needs you" if message.asks else "needs nothing"
             found.append(Mark("asks", asks == message.asks, f"{message.id} {wanted}"))
         found += _owed(message, [debt for debt in debts if debt.sources and debt.sources[0].record == record])
-        drawn = [claim for claim in claims if claim.sources and claim.sources[0].record == record]
+        drawn = [claim for claim in claims if claim.sources and claim.sources[-1].record == record]
         for expected in message.expect:
             what = f"“{expected.words}” in {message.id}: {expected.standing}"
             found.append(Mark(expected.score, _is_met(expected, drawn), what))
@@ -56,7 +56,7 @@ def _owed(message: Message, debts: list[Debt]) -> Iterator[Mark]:
 def _is_met(expected: Expected, drawn: list[Claim]) -> bool:
     words = folded(expected.words)
     meant = [claim for claim in drawn if words in folded(claim.text)]
-    meant = meant or [claim for claim in drawn if words in folded(claim.sources[0].quote)]
+    meant = meant or [claim for claim in drawn if words in folded(claim.sources[-1].quote)]
     if expected.standing == "holds":
         return any(claim.status is Status.ACTIVE and not claim.needs_review for claim in meant)
     if expected.standing == "questioned":

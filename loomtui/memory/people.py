@@ -99,16 +99,22 @@ def fullest_name(name: str, present: Collection[str]) -> str:
 
 
 def merge_short_names(db: Db, present: Collection[str], record: Record) -> None:
-    """Merge "Dan" into "Dan Whitlock", who is in this record's thread, if that thread is all that is known of "Dan"."""
+    """Merge "Dan" into "Dan Whitlock", who is in this record's thread, if nothing suggests another Dan.
+
+    That is so if this thread is all that is known of "Dan", or if he owes or is owed something at the sender's address.
+    """
     for full in present:
         kept = entities.named(db, full, "person")
         for word in _words(full) if kept else ():
             short = entities.named(db, word, "person")
             if not (kept and short) or short.id == kept.id or fullest_name(short.name, present) != full:
                 continue
-            quoted = [quote.record for claim in entities.claims_on(db, short.id) for quote in claim.sources]
+            known = entities.claims_on(db, short.id)
+            quoted = [quote.record for claim in known for quote in claim.sources]
             threads = {one.thread for one in records.many(db, quoted).values()}
-            if record.thread and threads == {record.thread}:
+            addresses = {claim.owed.address for claim in known if claim.owed and claim.owed.person == short.name} - {""}
+            is_sender = record.mail and addresses == {record.mail.sender} and is_short_for(full, record.author or "")
+            if is_sender or (record.thread and threads == {record.thread}):
                 entities.merge(db, short.id, kept.id)
 
 

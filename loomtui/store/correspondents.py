@@ -23,10 +23,13 @@ def written_to(db: Db, own_addresses: Iterable[str]) -> set[str]:
     )
 
 
-def name_of(db: Db, address: str) -> str | None:
-    """As their latest mail gives it."""
-    query = f"SELECT author FROM {_BY_SENDER} WHERE {_SENDER} = ? AND author != ? ORDER BY time DESC LIMIT 1"
-    name: str | None = db.value(query, address, address)
+def name_of(db: Db, address: str, *, remote: bool = False) -> str | None:
+    """As their latest mail gives it. For a `remote` reader, no local-only mail counts."""
+    name: str | None = db.value(
+        f"""SELECT author FROM {_BY_SENDER} WHERE {_SENDER} = ?1 AND author != ?1
+            AND source NOT IN (SELECT id FROM sources WHERE local_only AND ?2) ORDER BY time DESC LIMIT 1""",
+        *(address, remote),
+    )
     return name
 
 

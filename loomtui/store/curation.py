@@ -98,17 +98,6 @@ def said_before(db: Db, record: Record, limit: int) -> list[Record]:
     )[::-1]
 
 
-def name_of(db: Db, address: str) -> str | None:
-    """As their latest mail gives it. A local-only mail gives none."""
-    name: str | None = db.value(
-        """SELECT author FROM records INDEXED BY records_mail_sender
-           WHERE kind = 'mail' AND details ->> '$.mail.sender' = ?
-           AND source NOT IN (SELECT id FROM sources WHERE local_only) ORDER BY time DESC LIMIT 1""",
-        address,
-    )
-    return name
-
-
 def advance(db: Db, id: str, read_to: int) -> None:
     db.run("UPDATE uncurated SET read_to = ? WHERE record = ?", read_to, IdKind.RECORD.number(id))
 

@@ -27,9 +27,9 @@ async def ask(store: Store, memory: Memory, run: Run) -> None:
         return
     cause = f"consent {model.name} {model.place}"
     waiting = await store.read(curation.count_waiting, memory.spending.queue(model))
-    has_work = waiting or await store.read(watching.hypotheses)
+    hypotheses = await store.read(watching.hypotheses)
     # An estimate loads litellm for the prices, which a tick with nothing new should not.
-    if not has_work or await store.read(meta.get, _QUOTED) == [cause, waiting]:
+    if not (waiting or hypotheses) or await store.read(meta.get, _QUOTED) == [cause, waiting]:
         return
     proposal = Proposal(
         type="consent",

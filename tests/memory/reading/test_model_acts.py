@@ -262,3 +262,58 @@ async def test_the_model_picks_the_week_but_cannot_miscount_the_day(loom, read, 
     id = await mail(loom, f"You will have it {words}.", "2026-02-18T10:00")
     (claim,) = await read(reading(id, act("promises", "You will have it", due={"words": words, "date": given})))
     assert f"{claim.due:%F}" == due
+
+
+async def test_the_model_adds_the_ask_that_the_built_in_reader_missed_and_removes_its_false_one(loom, read):
+    missed = await mail(loom, "Die Seriennummer fehlt uns noch.", author="Jonas Weber")
+    await sent(loom, "Good to meet you.", "2026-02-10T10:00")
+    idle = await mail(loom, "Could you please send me the signed contract by Friday?")
+    await loom.memory.reader.run()
+    await loom.cards.refresh(new=True)
+    assert [card.evidence[0] for card in await loom.cards.list()] == [idle]
+    (claim,) = await read(
+        reading(missed, act("asks", "Die Seriennummer fehlt", by="me"), needs="reply"), reading(idle, needs="nothing")
+    )
+    await loom.cards.refresh(new=True)
+    assert [card.evidence[0] for card in await loom.cards.list()] == [missed] == [claim.sources[0].record]
+
+
+async def test_what_the_built_in_reader_settled_is_shown_so_that_the_model_can_agree(loom, model, read):
+    asked = await mail(loom, "Could you send me the signed contract?", thread="t")
+    (ask,) = await read(reading(asked, act("asks", "send me the signed contract", by="me")))
+    answered = await sent(loom, "Here is the signed contract.", thread="t")
+    await loom.memory.reader.run()
+    assert (await loom.memory.claims.get(ask.id)).status == "done"
+    (claim,) = await read(reading(answered, act("settles", "Here is the signed contract", target=ask.id)))
+    assert claim.status == "done" and ask.id in [known["id"] for known in shown(model.requests[-1], "c")]
+
+
+async def test_a_decision_in_the_users_words_stays_theirs_if_the_model_adds_anothers(loom, read):
+    await say(loom, "What about fireworks to close the night?", thread="t")
+    id = await say(loom, "No. We close with the lantern parade.", "2026-02-20T10:01", "Sam", thread="t")
+    worded = "We close the night with the lantern parade, not fireworks"
+    (claim,) = await read(reading(id, states("We close with the lantern parade", worded, "decision")))
+    assert (claim.text, claim.status, claim.voice) == ("We close with the lantern parade", "active", "user")
+
+
+async def test_a_promise_in_the_words_of_the_ask_replaces_it_and_stays_open(loom, read):
+    asked = await mail(loom, "Would you send an abstract?", thread="t")
+    (ask,) = await read(reading(asked, act("asks", "send an abstract", text="Send an abstract", by="me")))
+    id = await sent(loom, "Sure, will do.", thread="t")
+    promise = act("promises", "Sure, will do", "send an abstract", text="Send an abstract", by="me")
+    await read(reading(id, promise, act("settles", "will do", target=ask.id, outcome="renewed")))
+    assert [(debt.text, debt.requested) for debt in await loom.memory.owed.every()] == [("Send an abstract", False)]
+
+
+@pytest.mark.parametrize(
+    ("name", "said", "holds"),
+    [("repeats", "OK, go with ClickHouse", ["OK, go with ClickHouse"]), ("changes", "We need to switch something", [])],
+)
+async def test_the_users_own_words_can_replace_a_proposal_but_its_words_never_become_theirs(
+    loom, read, name, said, holds
+):
+    first = await say(loom, "We switch to ClickHouse", thread="t")
+    (proposal,) = await read(reading(first, states("We switch to ClickHouse", kind="decision")))
+    id = await say(loom, said, "2026-02-21T10:00", "Sam", thread="t")
+    claims = await read(reading(id, act(name, said, text=proposal.text, target=proposal.id)))
+    assert [claim.text for claim in claims if claim.voice is Voice.USER] == holds

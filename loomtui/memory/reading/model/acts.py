@@ -5,12 +5,11 @@ ledger to decide.
 """
 
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime, time
 from functools import cached_property
 
-from loomtui.domain.claims import Basis, Claim, Direction, Kind, Owed, Quote, Statement
+from loomtui.domain.claims import Basis, Claim, Direction, Kind, Owed, Quote, Statement, Status
 from loomtui.domain.readings import Act, ActKind, Outcome
 from loomtui.domain.records import Voice
 from loomtui.domain.text import folded, one_line
@@ -20,7 +19,8 @@ from loomtui.memory.people import fullest_name, is_short_for
 from loomtui.memory.reading.model import grounding
 from loomtui.memory.reading.model.answer import ReportedAct, When
 from loomtui.memory.reading.model.grounding import Found
-from loomtui.memory.reading.model.request import Conversation, Part, Request
+from loomtui.memory.reading.model.request import Part
+from loomtui.memory.reading.model.window import Window
 
 _WORK = (Kind.TASK, Kind.COMMITMENT)
 _MANY_VALUED = (*_WORK, Kind.RISK, Kind.NOTE)  # A second one does not replace the first.
@@ -40,54 +40,11 @@ class Entangled(Exception):
 
 
 @dataclass
-class Window:
-    """One conversation as the model saw it, and the words that stood around it in the request."""
-
-    request: Request
-    conversation: Conversation
-    user: str
-
-    @cached_property
-    def names(self) -> set[str]:
-        return grounding.stems([self.user, *self.conversation.people])
-
-    @cached_property
-    def own(self) -> set[str]:
-        return grounding.stems(grounding.by_voice(part, self.user)[0] for part in self.conversation.parts)
-
-    @cached_property
-    def others(self) -> set[str]:
-        return grounding.stems(grounding.by_voice(part, self.user)[1] for part in self.conversation.parts)
-
-    @cached_property
-    def elsewhere(self) -> set[str]:
-        """Outside text in the request's other conversations."""
-        around = (other for other in self.request.conversations if other is not self.conversation)
-        return grounding.stems(grounding.by_voice(part, self.user)[1] for other in around for part in other.parts)
-
-    @cached_property
-    def recalled(self) -> set[str]:
-        """Outside text in the known claims."""
-        return grounding.stems(claim.text for claim in self.request.known if claim.voice is not Voice.USER)
-
-    def find(self, quote: str, first: Part) -> Found | None:
-        """In `first`, or else in the nearest record before it, or else in one after it."""
-        parts = self.conversation.parts
-        at = parts.index(first)
-        for part in (*parts[at::-1], *parts[at + 1 :]):
-            if found := grounding.find(quote, part, self.user):
-                return found
-        return None
-
-
-@dataclass
 class ActCheck:
-    """`claims` holds those that the act refers to, by the ids that the model used."""
-
     reported: ReportedAct
     part: Part
     window: Window
-    claims: Mapping[str, Claim]
+    _target: Claim | None  # the claim that it names, if the model was shown that
     demotions: list[str] = field(default_factory=list)
 
     def acts(self) -> list[Act]:
@@ -117,6 +74,10 @@ class ActCheck:
         return self._here[0].mine
 
     @property
+    def _own_quotes(self) -> str:
+        return " … ".join(found.words for found in self._here if found.mine)
+
+    @property
     def _speaker(self) -> str:
         record = self.part.record
         sender = self.window.conversation.names.get(record.mail.sender) if record.mail else None
@@ -129,7 +90,7 @@ class ActCheck:
     # Acts on a known claim
 
     def _on_target(self) -> list[Act]:
-        reported, target = self.reported, self.claims.get(self.reported.target or "")
+        reported, target = self.reported, self._target
         if target is None and reported.act == "changes" and reported.text:
             self.demotions.append("it names no known claim to change, so it stands as a new one")
             return [self._act(ActKind.STATES, statement=self._statement(reported.kind or Kind.NOTE))]
@@ -166,9 +127,14 @@ class ActCheck:
         return self._act(ActKind.SETTLES, target=target.id, outcome=self.reported.outcome or Outcome.DONE, sure=sure)
 
     def _repeat(self, target: Claim) -> list[Act]:
-        """It becomes one more source. Agreeing with what another said does not make that the user's word."""
+        """It becomes one more source. Another's words never become the user's, but the user's own can replace them."""
         if target.owed:
             return []
+        said = self._own_quotes
+        awaits_user = target.voice is not Voice.USER and target.status is not Status.ACTIVE
+        if awaits_user and grounding.stems([said]) & grounding.stems([target.text]):
+            own = Statement(text=said, voice=Voice.USER, kind=target.kind, sources=self._sources()[:1])
+            return [self._act(ActKind.CHANGES, target=target.id, statement=own)]
         voice = min(Voice.USER if self._mine else Voice.OUTSIDE, target.voice, key=lambda voice: voice.rank)
         same = Statement(text=target.text, voice=voice, kind=target.kind, sources=self._sources(), replaces=target.id)
         return [self._act(ActKind.STATES, statement=same)]
@@ -206,22 +172,27 @@ class ActCheck:
         if to is None:
             to = listener if by == speaker else speaker
         kind = ActKind.ASKS if asks else ActKind.PROMISES
-        if by and to:  # It is between two other people.
-            return [self._act(kind)] if asks else [self._act(ActKind.STATES, statement=self._statement(Kind.NOTE))]
+        if by and to and asks:
+            return [self._act(kind)]
+        if by and to:  # It is between two other people, so it is only news to the user.
+            news = self._statement(Kind.NOTE)
+            return [self._act(ActKind.STATES, statement=replace(news, text=f"{by} takes on: {news.text}"))]
         if not by and not to:
             if not self._mine:
                 raise Dropped("it does not say who is owed")
             return [self._act(ActKind.STATES, statement=self._statement(Kind.TASK))]
         person = by or to
-        if not grounding.stems([person]) <= self._conversation_words | self._target_words:
+        if not self.window.mentions(person):
             if grounding.stems([person]) & self.window.elsewhere:
                 raise Entangled
             self.demotions.append("the person that it names is not in the conversation")
             person = speaker or listener or "someone"
         owed = Owed(Direction.TO_ME if by else Direction.BY_ME, person, self._address_of(person))
         statement = self._statement(Kind.COMMITMENT)
-        statement = replace(statement, people=tuple(dict.fromkeys([*statement.people, person])))
-        chasing = asks and self.reported.target in self.claims
+        # A promise that repeats the words of an earlier record is still a commitment of its own.
+        people = tuple(dict.fromkeys([*statement.people, person]))
+        statement = replace(statement, people=people, sources=statement.sources[:1])
+        chasing = asks and self._target is not None
         return [self._act(kind, owed=owed, due=statement.due, chasing=chasing, statement=statement)]
 
     def _address_of(self, person: str) -> str:
@@ -249,16 +220,14 @@ class ActCheck:
     @cached_property
     def _target_words(self) -> set[str]:
         """A new value is worded like the old one, and names the same people."""
-        target = self.claims.get(self.reported.target or "")
-        return grounding.stems([target.titled, target.about or ""] if target else [])
+        return grounding.stems([self._target.titled, self._target.about or ""] if self._target else [])
 
     def _statement(self, kind: str) -> Statement:
         reported, record = self.reported, self.part.record
-        text = self._text()
-        voice = self._voice(text)
+        text, voice = self._worded(may_quote=kind != Kind.COMMITMENT)
         starts, ends = self._date(reported.starts, time()), self._date(reported.ends, END_OF_DAY)
         single_valued = reported.topic and "/" in reported.topic and kind not in _MANY_VALUED
-        project = reported.project if self._is_named(reported.project) else None
+        project = reported.project if reported.project and self.window.shows(reported.project) else None
         return Statement(
             text=text,
             voice=voice,
@@ -289,18 +258,29 @@ class ActCheck:
             return quoted
         return text or quoted
 
-    def _voice(self, text: str) -> Voice:
+    def _worded(self, *, may_quote: bool) -> tuple[str, Voice]:
+        """Its text, and whose word that is. Outside text never becomes the user's."""
+        text = self._text()
         if self.reported.basis is Basis.INFERENCE:
-            return Voice.INFERENCE
+            return text, Voice.INFERENCE
         if not self._mine:
-            return Voice.OUTSIDE
+            return text, Voice.OUTSIDE
         foreign = self.window.others | self.window.recalled
-        own = self.window.own | self.window.names | self._target_words
+        own = self.window.own | self.window.names
+        if self._target:
+            own |= (
+                self._target_words if self._target.voice is Voice.USER else grounding.stems([self._target.about or ""])
+            )
         unfounded = bool(foreign or self.window.elsewhere) and grounding.share_found(text, own) < _LEAST_OWN
-        if unfounded or grounding.borrows(text, own, foreign, _MOST_FROM_OTHERS):
-            self.demotions.append("its wording is not all your own, so it does not count as your word")
-            return Voice.INFERENCE
-        return Voice.USER
+        if not unfounded and not grounding.borrows(text, own, foreign, _MOST_FROM_OTHERS):
+            return text, Voice.USER
+        said = self._own_quotes
+        says_it = grounding.share_found(text, grounding.stems([said])) >= _LEAST_OWN
+        if may_quote and says_it and not grounding.borrows_particular(text, own, foreign):
+            self.demotions.append("its wording is not all your own, so your own words stand in its place")
+            return said, Voice.USER
+        self.demotions.append("its wording is not all your own, so it does not count as your word")
+        return text, Voice.INFERENCE
 
     def _sources(self) -> tuple[Quote, ...]:
         """One quote from each record, this one first."""
@@ -319,16 +299,10 @@ class ActCheck:
         return date
 
     def _people(self) -> tuple[str, ...]:
-        named = [one_line(name, 60) for name in self.reported.people or () if self._is_named(name)]
+        named = [one_line(name, 60) for name in self.reported.people or () if self.window.mentions(name)]
         around = {*self.window.conversation.people, *named} - {"me"}
         full = (fullest_name(name, around) for name in named if self._person(name))
         return tuple(dict.fromkeys(full))[:_MOST_PEOPLE]
-
-    def _is_named(self, name: str | None) -> bool:
-        """A part of the name is enough: the model may know the rest from a claim."""
-        words = grounding.stems([name or ""]) or {folded(name or "")}
-        shown = self._conversation_words | grounding.stems(claim.titled for claim in self.window.request.known)
-        return bool(words & self._conversation_words) and words <= shown
 
 
 def _attribute(topic: str) -> str:

@@ -3,13 +3,13 @@
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
+from loomtui.domain import threads
 from loomtui.domain.records import Record
-from loomtui.domain.text import one_line
 from loomtui.memory.reading.model.request import Conversation, Part, Request, rules
 from loomtui.models.tokens import count_tokens, cut_to_tokens
 from loomtui.models.values import ModelInfo
 from loomtui.settings.sections.personal import MeConfig
-from loomtui.store import curation, privacy
+from loomtui.store import correspondents, curation, privacy
 from loomtui.store.curation import Queue, Waiting
 from loomtui.store.db import Db
 
@@ -143,11 +143,11 @@ def _names(db: Db, conversation: Conversation, me: MeConfig) -> dict[str, str]:
     names: dict[str, str] = {}
     mails = [(part.record, part.record.mail) for part in conversation.parts if part.record.mail]
     for record, mail in mails:
-        names[mail.sender] = one_line((record.author or "").partition("<")[0], 60).strip('" ') or mail.sender
+        names[mail.sender] = threads.sender_name(record)
     for _, mail in mails:
         for address in (*mail.to, *mail.cc)[:20]:
             if address not in names:
-                names[address] = curation.name_of(db, address) or address
+                names[address] = correspondents.name_of(db, address, remote=True) or address
     # Only an address makes someone "me", whatever they call themselves.
     others = {address: address if name.casefold() == "me" else name for address, name in names.items()}
     return {address: "me" if me.owns(address) else name for address, name in others.items()}

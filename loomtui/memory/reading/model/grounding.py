@@ -9,8 +9,10 @@ from datetime import datetime, time, timedelta
 
 from loomtui.domain.records import Record, Voice
 from loomtui.domain.text import folded
+from loomtui.domain.times import END_OF_DAY
 from loomtui.memory.curation.dates import resolve
 from loomtui.memory.people import is_short_for
+from loomtui.memory.reading import deadlines
 from loomtui.memory.reading.model.answer import When
 from loomtui.memory.reading.model.request import Part
 from loomtui.memory.recall.query import content_words
@@ -103,11 +105,13 @@ def share_found(text: str, source: set[str]) -> float:
 
 def borrows(text: str, own: set[str], foreign: set[str], most: float) -> bool:
     """Whether `text` has a name or a figure, or more than a share of its words, that only the foreign text has."""
-    only_foreign = foreign - own - stems([_CALENDAR])
-    if stems(_PARTICULAR.findall(text)) & only_foreign:
-        return True
     wanted = {stem for stem in stems([text]) if not stem.isdigit()}
-    return len(wanted & only_foreign) > most * len(wanted)
+    borrowed = wanted & (foreign - own - stems([_CALENDAR]))
+    return borrows_particular(text, own, foreign) or len(borrowed) > most * len(wanted)
+
+
+def borrows_particular(text: str, own: set[str], foreign: set[str]) -> bool:
+    return bool(stems(_PARTICULAR.findall(text)) & (foreign - own - stems([_CALENDAR])))
 
 
 def date_of(when: When, parts: Iterable[Part], hour: time) -> datetime | None:
@@ -120,14 +124,24 @@ def date_of(when: When, parts: Iterable[Part], hour: time) -> datetime | None:
 
 def _resolved(when: When, record: Record, hour: time) -> datetime | None:
     """Models slip in counting days, so our reading of the words comes first. But they judge better which week it is."""
-    words = re.sub(r"(?i)^(?:by|on|before|until|due|from) ", "", when.words.strip())
-    ours, theirs = resolve(words, record, hour), resolve(when.date, record, hour)
+    ours, theirs = _named_by(when.words, record, hour), resolve(when.date, record, hour)
     if ours and theirs:
         apart = (theirs.date() - ours.date()).days
-        vague = abs(apart) == 7 or (abs(apart) < 7 and "week" in words.lower())
+        vague = abs(apart) == 7 or (abs(apart) < 7 and "week" in when.words.lower())
         return ours + timedelta(days=apart) if vague else ours
     if ours:
         return ours
     if theirs and str(theirs.year) in when.words:
         return theirs
     return theirs if theirs and record.time and abs((theirs - record.time).days) <= _RELATIVE_DAYS else None
+
+
+def _named_by(words: str, record: Record, hour: time) -> datetime | None:
+    deadline = deadlines.find(words, record.time) if record.time else None
+    if deadline is None:
+        return resolve(words, record, hour)
+    return (
+        datetime.combine(deadline.when, hour, deadline.when.tzinfo)
+        if deadline.when.time() == END_OF_DAY
+        else deadline.when
+    )

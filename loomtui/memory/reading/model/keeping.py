@@ -12,9 +12,10 @@ from loomtui.domain.records import Voice
 from loomtui.domain.text import one_line, storable
 from loomtui.memory import people, stating
 from loomtui.memory.reading import effects
-from loomtui.memory.reading.model.acts import ActCheck, Dropped, Entangled, Window
+from loomtui.memory.reading.model.acts import ActCheck, Dropped, Entangled
 from loomtui.memory.reading.model.answer import Answer, ReportedAct, ReportedReading
 from loomtui.memory.reading.model.request import Part, Request
+from loomtui.memory.reading.model.window import Window
 from loomtui.store import audit, claims, curation, records
 from loomtui.store.db import Db
 
@@ -108,7 +109,7 @@ class Keeper:
         for one in reported_acts:
             if one.target in self._put_off:
                 raise Entangled
-            check = ActCheck(one, part, window, self._target_of(one))
+            check = ActCheck(one, part, window, self._claim(one.target or ""))
             try:
                 origins |= dict.fromkeys(check.acts(), one)
                 notes += [(one, "demoted", reason) for reason in check.demotions]
@@ -132,10 +133,6 @@ class Keeper:
             self._links.append((part, claim, origins[act]))
         if applied.made:
             people.merge_short_names(self._db, window.conversation.people - {"me"}, part.record)
-
-    def _target_of(self, act: ReportedAct) -> dict[str, Claim]:
-        claim = self._claim(act.target or "")
-        return {act.target: claim} if claim and act.target else {}
 
     def _claim(self, id: str) -> Claim | None:
         """None if the model was not shown it, or if it has been forgotten meanwhile."""
