@@ -3,6 +3,7 @@ import pytest
 from loomtui.domain.actions import Level
 from loomtui.domain.claims import Basis
 from loomtui.store import sources
+from tests.office.test_agenda import meeting, read
 from tests.support import talk
 from tests.support.loop import World, advance, mail, reply_card, say, schema_of, tick
 from tests.support.readings import reading, states
@@ -27,6 +28,12 @@ async def test_a_draft_keeps_its_evidence_and_goes_stale_when_that_falls(loom, d
     advance(loom, hours=1)
     await say(loom, "The price is 60 euros", kind="decision", about="price")
     assert (await loom.cards.get(card.id)).stale
+
+
+async def test_a_draft_is_given_the_real_free_times(loom, drafting):
+    await read(loom, "a.ics", meeting("Board", "1000", "1500"))
+    await reply_card(loom, "Could you meet on Wednesday?")
+    assert "Wed 4 Mar 09:00-10:00; Wed 4 Mar 15:00-17:00" in drafts_asked(drafting)[0]
 
 
 async def test_edits_shape_later_drafts_and_all_versions_are_kept(loom, drafting):

@@ -63,7 +63,10 @@ async def _copy_code(pane: ChatSurface, message: ChatMessage) -> None:
 
 async def _rule(pane: ChatSurface, card: Card, ruling: str) -> None:
     cards, clock = pane.loom.cards, pane.loom.settings.clock
-    if ruling == "approve":
+    if ruling == "approve" and pane.loom.mail.is_stock(card):
+        pane.post_message(ItemRequested(card.id))
+        pane.notify("Its draft is only a placeholder, so it was not sent. Write the reply first.")
+    elif ruling == "approve":
         choice = await pane.app.push_screen_wait(which_choice(card)) if card.choices else None
         if choice or not card.choices:
             await cards.look(card.id, card.digest)

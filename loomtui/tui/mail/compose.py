@@ -18,7 +18,7 @@ from loomtui.tui.mail.free_times import offer_times
 from loomtui.tui.widgets.details import Details
 from loomtui.tui.widgets.dialogs import Confirm
 from loomtui.tui.widgets.editor import edit_outside
-from loomtui.tui.widgets.form import Field
+from loomtui.tui.widgets.form import complete_or_move_on
 from loomtui.tui.widgets.keys import key_for
 from loomtui.tui.widgets.messages import ItemRequested, MailRequested
 from loomtui.tui.widgets.page import Page
@@ -80,9 +80,7 @@ class ComposeScreen(Page):
         return action != "everyone" or (self._mail is not None and not self._forwards)
 
     async def action_advance(self) -> None:
-        field = self.focused.parent if self.focused else None
-        if not (isinstance(field, Field) and await field.complete()):
-            self.focus_next()
+        await complete_or_move_on(self)
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         event.stop()

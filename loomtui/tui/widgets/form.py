@@ -1,11 +1,12 @@
 """A dialog of a few labelled lines."""
 
 from collections.abc import Awaitable, Callable, Mapping
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal
+from textual.screen import Screen
 from textual.suggester import Suggester
 from textual.widgets import Input, Label
 
@@ -19,7 +20,7 @@ T = TypeVar("T")
 
 
 class Field(Horizontal):
-    """One labelled line. Leaving it by Tab takes the completion that it shows."""
+    """One labelled line."""
 
     DEFAULT_CSS = "Field { height: 1; & > Label { width: 9; } & > Input { width: 1fr; } }"
 
@@ -40,6 +41,13 @@ class Field(Horizontal):
         box.value = inert(whole)
         box.action_end()
         return True
+
+
+async def complete_or_move_on(screen: Screen[Any]) -> None:
+    """What Tab does."""
+    field = screen.focused.parent if screen.focused else None
+    if not (isinstance(field, Field) and await field.complete()):
+        screen.focus_next()
 
 
 class Form(Dialog[T]):
@@ -64,9 +72,7 @@ class Form(Dialog[T]):
         yield from self._fields.values()
 
     async def action_advance(self) -> None:
-        field = self.focused.parent if self.focused else None
-        if not (isinstance(field, Field) and await field.complete()):
-            self.focus_next()
+        await complete_or_move_on(self)
 
     def action_submit(self) -> None:
         async def submit() -> None:
