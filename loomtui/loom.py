@@ -9,6 +9,7 @@ async with Loom.open() as loom:
 
 from collections.abc import AsyncGenerator, AsyncIterator, Iterable
 from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Self
 
@@ -56,6 +57,7 @@ if TYPE_CHECKING:
     from loomtui.tick.loop import Loop
     from loomtui.tick.thinking.drafter import Drafter
     from loomtui.tick.tick import Tick
+    from loomtui.tick.triage import TriagedTwice
 
 # Replies first, and actions before the parts that one under way still needs.
 _CLOSED_IN_ORDER = ("chat", "actions", "operations", "connectors", "strategies")
@@ -311,6 +313,17 @@ class Loom:
         from loomtui.delegation.actor import AgentActor
 
         return AgentActor(self.settings, self.store, self.secrets, self.memory, self.runs)
+
+    async def compare_triage(
+        self, a: str, b: str, *, days: int = 30, call_models: bool = False
+    ) -> tuple[list["TriagedTwice"], list[str]]:
+        """How two strategies would have treated recent mail, and what they printed. No verdict is stored."""
+        from loomtui.run.run import Caller
+        from loomtui.tick import triage
+
+        await self.memory.reader.run(older=None if days > 30 else 0)
+        hooks = replace(self._hooks(), calls_models=call_models)
+        return await triage.compare(self.store, hooks, self.runs.preview(Caller("strategy")), a, b, days), hooks.printed
 
     def _tick(self, run: "Run", report: Report) -> "Tick":
         from loomtui.tick.tick import Tick

@@ -17,6 +17,7 @@ from loomtui.domain.cards import GROUP, Card, CardStatus, Evidence, Proposal, Ru
 from loomtui.domain.errors import BadInput, LoomError, Refused
 from loomtui.domain.letters import Envelope
 from loomtui.domain.runs import RunEntry
+from loomtui.domain.triage import StrategyVerdict
 from loomtui.memory import evidence
 from loomtui.memory.ledger import Ledger
 from loomtui.settings.bug_log import note_bug
@@ -41,11 +42,17 @@ class Cards:
         self._executor = executor
         self._checked: object = None
 
-    async def refresh(self, run: RunEntry | None = None, *, new: bool = False) -> builtins.list[Proposal]:
-        """With a tick's `run`, or `new`, it also looks for new mail and events. Returns the proposals that are new."""
+    async def refresh(
+        self, run: RunEntry | None = None, *, new: bool = False, ruled: dict[str, StrategyVerdict] | None = None
+    ) -> builtins.list[Proposal]:
+        """With a tick's `run`, or `new`, it also looks for new mail and events. Returns the proposals that are new.
+
+        `ruled` holds the strategies' verdicts in a dry run, which stores none.
+        """
         await self._ledger.catch_up()
         scope = Scope(self._settings, self._gate, ticking=new or run is not None, run=run.id if run else None)
         if run and run.dry:
+            scope.unsaved = ruled or {}
             return await self._store.read(lambda db: [s.makes for s in upkeep.due(db, WATCHERS, scope) if s.makes])
         made = await self._store.write(_catch_up, scope) if await self._store.read(self._behind, scope) else []
         if run and scope.failures:

@@ -11,13 +11,14 @@ from loomtui.domain import threads
 from loomtui.domain.claims import Claim, Kind, Status
 from loomtui.domain.readings import ActKind, Needs, Outcome, Reading
 from loomtui.domain.records import Record
-from loomtui.domain.triage import YOU, Verdict
+from loomtui.domain.triage import BY_STRATEGY, YOU, StrategyVerdict, Verdict
 from loomtui.settings.sections.personal import MeConfig
-from loomtui.store import claims, readings, triage, watching
+from loomtui.store import claims, readings, strategy_verdicts, triage, watching
 from loomtui.store.db import Db
 from loomtui.store.readings import Lesson
 
 _WEIGHTY, _SLIGHT = 2.9, 0.9
+_WEIGHTS = (4.0, 3.0, 1.5, 0.5)  # of the priorities that a strategy can give
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,25 +37,39 @@ class Triaged:
     outcome: str | None  # how it stopped waiting
     due: datetime | None
     ruled: datetime | None  # when the user said what it needs
+    vetted: bool = False  # the loop's strategies have been shown this reading of it
 
     @property
     def waits(self) -> bool:
         return self.verdict.needs is not Needs.NOTHING and self.outcome is None
 
 
-def verdict_on(reading: Reading | None, asker: Asker, lesson: Lesson | None) -> Verdict:
-    """Each step may overrule the one before: the reader, then who is asking, and last the user's own word."""
+def verdict_on(
+    reading: Reading | None, asker: Asker, lesson: Lesson | None, ruled: StrategyVerdict | None = None
+) -> Verdict:
+    """Each step may overrule the one before: the reader, who is asking, the strategies, and last the user."""
     if reading is None:
         verdict = Verdict(needs=Needs.NOTHING, why="It has not been read yet.")
     else:
         verdict = Verdict(needs=reading.needs, why=reading.why, by=reading.reader)
-    verdict = ranked(verdict, reading, asker)
+    verdict = overruled(ranked(verdict, reading, asker), ruled)
     if lesson and lesson.needs is Needs.NOTHING:
         return replace(verdict, needs=Needs.NOTHING, why="You said that it is not for you.", by=YOU)
     if lesson:
         why = "You said that it needs you." if verdict.needs is Needs.NOTHING else verdict.why
-        return replace(verdict, needs=lesson.needs, why=why, by=YOU, priority=min(verdict.priority, 2))
+        return replace(verdict, needs=lesson.needs, why=why, by=YOU, priority=min(verdict.priority, 2), forward_to=None)
     return verdict
+
+
+def overruled(verdict: Verdict, ruled: StrategyVerdict | None) -> Verdict:
+    if ruled is None or ruled.strategy is None or ruled.needs is None:
+        return verdict
+    by = f"{BY_STRATEGY}{ruled.strategy}"
+    why = ruled.why or (verdict.why if ruled.needs is verdict.needs else f"The {by} gave no reason.")
+    verdict = replace(verdict, needs=ruled.needs, why=why, by=by, forward_to=ruled.forward_to)
+    if ruled.priority is None:
+        return verdict
+    return replace(verdict, priority=ruled.priority, weight=_WEIGHTS[ruled.priority], reasons=())
 
 
 def ranked(verdict: Verdict, reading: Reading | None, asker: Asker) -> Verdict:
@@ -75,12 +90,23 @@ def ranked(verdict: Verdict, reading: Reading | None, asker: Asker) -> Verdict:
     return replace(verdict, priority=priority, weight=weight, reasons=tuple(reasons))
 
 
-def of_mails(db: Db, mails: Sequence[Record], me: MeConfig) -> list[Triaged]:
-    """For mail that the user received, oldest first."""
+def of_mails(
+    db: Db,
+    mails: Sequence[Record],
+    me: MeConfig,
+    *,
+    readers_only: bool = False,
+    unsaved: dict[str, StrategyVerdict] | None = None,
+) -> list[Triaged]:
+    """For mail that the user received, oldest first.
+
+    `readers_only` leaves out the word of the strategies and of the user. `unsaved` is the strategies' in a dry run.
+    """
     if not mails:
         return []
     ids = [record.id for record in mails]
     read, lessons, important = readings.many(db, ids), readings.lessons(db), triage.important(db)
+    by_strategies = {} if readers_only else strategy_verdicts.many(db, ids) | (unsaved or {})
     put_away = triage.which_put_away(db, ids)
     drawn: dict[str, list[Claim]] = {}
     for claim in claims.quoting(db, ids):
@@ -95,7 +121,8 @@ def of_mails(db: Db, mails: Sequence[Record], me: MeConfig) -> list[Triaged]:
         reading, lesson, made = read.get(record.id), lessons.get(record.id), drawn.get(record.id, [])
         earlier = unanswered.setdefault(record.mail.sender, [])
         times = 1 + _times_before(record, reading, earlier)
-        verdict = verdict_on(reading, Asker(record.mail.sender in important, times), lesson)
+        asker, ruled = Asker(record.mail.sender in important, times), by_strategies.get(record.id)
+        verdict = verdict_on(reading, asker, None if readers_only else lesson, ruled)
         outcome = "it has left your inbox" if record.id in put_away and not lesson else _outcome(db, made)
         if answers.to(record, lesson.time if lesson else record.when):
             outcome = "you answered it"
@@ -108,6 +135,7 @@ def of_mails(db: Db, mails: Sequence[Record], me: MeConfig) -> list[Triaged]:
                 outcome,
                 min(filter(None, dates), default=None),
                 lesson.time if lesson else None,
+                vetted=ruled is not None and reading is not None and ruled.reader == reading.reader,
             )
         )
         if found[-1].waits:

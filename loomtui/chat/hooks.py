@@ -17,18 +17,12 @@ from loomtui.run.run import Run, Runs
 from loomtui.sandbox.errors import StrategyError
 from loomtui.sandbox.session import Session
 from loomtui.sandbox.versions import Version
-from loomtui.settings.config import Config
 from loomtui.store import conversations
 from loomtui.strategy import Strategy
 from loomtui.strategy.values import Input
 
 _BATCH = 200
 _MOST_PROPOSALS = 20
-
-
-def on_ticks(config: Config) -> tuple[str, ...]:
-    """The strategies whose tick hooks run, in order."""
-    return tuple(dict.fromkeys(config.loop.strategies)) or (config.chat.strategy,)
 
 
 @dataclass(frozen=True, slots=True)

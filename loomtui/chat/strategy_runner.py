@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from contextlib import AsyncExitStack, suppress
+from contextlib import AsyncExitStack
 from dataclasses import replace
 from typing import Any
 
@@ -135,9 +135,11 @@ class StrategyRunner:
     async def failed(self, error: str) -> None:
         """Tell the strategy, if it can still listen."""
         if self.session and self._has(Strategy.on_error):
-            with suppress(StrategyError):
+            try:
                 await self.session.call(Strategy.on_error, error)
                 return
+            except StrategyError as failure:
+                self._scope.trace.mistake(str(failure))
         self.sound = False
 
     def _has(self, hook: Callable[..., Any]) -> bool:

@@ -155,7 +155,7 @@ class Card:
 
 
 def priority_of(proposal: Proposal, now: datetime, raised: int = 0) -> int:
-    """P0 is what is grave, due today or lately overdue. Serving a goal raises any other card one step, at most to P1.
+    """P0 is what is grave, due today, lately overdue or proposed as P0. Serving a goal is a step up, at most to P1.
 
     A date counts for a step less where little hangs on it, so that lunch today does not top the list.
     """
@@ -167,7 +167,8 @@ def priority_of(proposal: Proposal, now: datetime, raised: int = 0) -> int:
             priority = int(slight)
         elif days <= _SOON:
             priority = min(priority, 1 + slight)
-    if proposal.weight is not None and proposal.weight >= _GRAVE and not _long_overdue(proposal, now):
+    grave = proposal.weight is not None and proposal.weight >= _GRAVE and not _long_overdue(proposal, now)
+    if grave or proposal.priority <= 0:
         priority = 0
     return min(3, max(0, priority - raised))
 

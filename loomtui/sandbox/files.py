@@ -33,6 +33,14 @@ class {title}(Strategy):
         ctx.slot("evidence", ctx.memory.search(ctx.input.text, k=self.passages), priority=60)
         ctx.slot("history", ctx.history.recent(20), priority=40)
 '''
+_TESTS = """\
+[[test]]
+name = "what holds reaches the model"
+claims = [{ text = "Launch on 9 April", kind = "decision" }]
+ask = "When do we launch?"
+replies = ["On 9 April [c1]."]
+prompt_has = "Launch on 9 April"
+"""
 
 
 def bundled_folder() -> Path:
@@ -118,9 +126,13 @@ class Files:
         title = re.sub(r"[-_]", "", name.title())
         if not title[0].isalpha() or title in ("Context", "Strategy", "None", "True", "False"):
             title = f"My{title}"
-        write_private(path, read_source(self.find(like)) if like else _TEMPLATE.format(title=title))
-        if like and self.tests(like).is_file() and not self.tests(name).exists():
-            write_private(self.tests(name), read_source(self.tests(like)))
+        source, tests = _TEMPLATE.format(title=title), _TESTS
+        if like:
+            source = read_source(self.find(like))
+            tests = read_source(self.tests(like)) if self.tests(like).is_file() else ""
+        write_private(path, source)
+        if tests and not self.tests(name).exists():
+            write_private(self.tests(name), tests)
         return path
 
     def editable(self, name: str) -> Path:

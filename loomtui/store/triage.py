@@ -11,7 +11,8 @@ from loomtui.store.db import EACH, Db
 _IMPORTANT = "important"
 _INBOUND = "r.kind = 'mail' AND r.time BETWEEN ?1 AND ?2 AND NOT r.retired AND r.voice != 'user'"
 _NEEDING = """(EXISTS (SELECT 1 FROM readings WHERE record = r.id AND needs != 'nothing')
-               OR r.id IN (SELECT record FROM lessons WHERE needs != 'nothing'))"""
+               OR r.id IN (SELECT record FROM lessons WHERE needs != 'nothing')
+               OR r.id IN (SELECT record FROM strategy_verdicts WHERE needs != 'nothing'))"""
 
 
 def inbound(db: Db, start: datetime, end: datetime, *, bulk: bool) -> list[Record]:

@@ -53,7 +53,7 @@ class Mail:
     id: str
     subject: str = ""
     text: str = ""  # what the sender wrote, without quoted earlier mail
-    author: str = ""  # the sender as the mail gives them
+    author: str = ""  # the sender's name
     address: str = ""  # the sender's bare address, in lower case
     to: tuple[str, ...] = ()
     cc: tuple[str, ...] = ()
@@ -64,6 +64,7 @@ class Mail:
     for_me: bool = True  # false where the user is only copied in
     asks: tuple[str, ...] = ()  # the sentences that ask for something
     due: datetime | None = None  # the earliest date that it asks the user to meet
+    settled: bool = False  # the user has answered it, or dealt with it in another way
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass, field
 
-from loomtui.chat.hooks import TickHooks, on_ticks
+from loomtui.chat.hooks import TickHooks
 from loomtui.domain.cards import Proposal
 from loomtui.domain.errors import LoomError
 from loomtui.run.run import Run
+from loomtui.sandbox.on_ticks import on_ticks
 from loomtui.settings import locks
 from loomtui.store.store import Store
 from loomtui.tick import signals

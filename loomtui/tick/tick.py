@@ -15,11 +15,13 @@ from loomtui.domain.actions import Effect
 from loomtui.domain.cards import Card, Proposal
 from loomtui.domain.errors import LoomError
 from loomtui.domain.progress import Report
+from loomtui.domain.triage import StrategyVerdict
 from loomtui.memory.memory import Memory
 from loomtui.run.run import Run
+from loomtui.sandbox.on_ticks import may_triage
 from loomtui.settings import locks
 from loomtui.settings.bug_log import note_bug
-from loomtui.store import watching
+from loomtui.store import strategy_verdicts, watching
 from loomtui.store.store import Store
 from loomtui.tick import consent, signals
 
@@ -63,8 +65,7 @@ class Tick:
         result = self._result = Ticked(self._run.id)
         before = (await self._store.read(watching.marks)).cards
         if self._run.dry:
-            result.would_make = await self._cards.refresh(self._run)
-            await self._each(strategy=self._strategy)
+            await self._each(reading=self._read_mail, cards=self._refresh_cards, strategy=self._strategy)
         else:
             await self._each(actions=self._resume_actions)
             if sync:
@@ -105,11 +106,38 @@ class Tick:
     async def _make_cards(self) -> None:
         try:
             self._result.claims += await self._memory.curation.from_structure()
-            read = await self._memory.reader.run(self._report, older=_OLDER_RECORDS_READ)
-            self._result.claims += read.claims
-            self._result.backlog |= bool(read.records and read.waiting)
+            await self._read_mail()
         finally:
-            await self._cards.refresh(self._run)
+            await self._refresh_cards()
+
+    async def _read_mail(self) -> None:
+        read = await self._memory.reader.run(self._report, older=0 if self._run.dry else _OLDER_RECORDS_READ)
+        self._result.claims += read.claims
+        self._result.backlog |= bool(read.records and read.waiting)
+
+    async def _refresh_cards(self) -> None:
+        """The strategies rule on what has been read, and then the cards follow."""
+        settings, verdicts = self._run.settings, {}
+        try:
+            if may_triage(settings.config, settings.paths.strategies):
+                verdicts = await self._triage()
+            elif not self._run.dry and await self._store.read(strategy_verdicts.exist):
+                await self._store.write(strategy_verdicts.clear)
+        finally:
+            made = await self._cards.refresh(self._run, ruled=verdicts)
+        if self._run.dry:
+            self._result.would_make += made
+
+    async def _triage(self) -> dict[str, StrategyVerdict]:
+        from loomtui.tick.triage import rule_on_new_mail
+
+        hooks = self._hooks()
+        ruled = await rule_on_new_mail(self._store, hooks, self._run)
+        self._result.printed += hooks.printed
+        self._result.backlog |= ruled.backlog
+        if ruled.problems:
+            self._result.problems["triage"] = "\n".join(ruled.problems)
+        return ruled.verdicts
 
     async def _strategy(self) -> None:
         if not await self._store.read(signals.pending):
@@ -135,7 +163,7 @@ class Tick:
         if curated.problems:
             self._result.problems["curation"] = curated.problems[0]
         if curated.claims or curated.read:
-            await self._cards.refresh(self._run)
+            await self._refresh_cards()
 
     async def _thinking(self) -> None:
         if model := await self._memory.spending.model():

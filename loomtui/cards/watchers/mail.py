@@ -16,8 +16,9 @@ from loomtui.domain.readings import ActKind, Needs, Origin
 from loomtui.domain.records import Record
 from loomtui.domain.text import one_line
 from loomtui.domain.times import day
-from loomtui.domain.triage import YOU
+from loomtui.domain.triage import BY_STRATEGY, YOU
 from loomtui.memory.reading import mail_rulings
+from loomtui.sandbox.on_ticks import may_triage
 from loomtui.store import claims, goals, readings, records, triage, watching
 from loomtui.store.db import Db
 
@@ -27,9 +28,10 @@ RECENT = timedelta(days=30)
 def replies(db: Db, scope: Scope, open: list[Card]) -> Iterator[Proposal]:
     """One card for each thread in which something still waits."""
     waiting: dict[str, list[Triaged]] = {}
-    triaged = {one.record.id: one for one in verdicts.of_mails(db, _candidates(db, scope, open), scope.config.me)}
+    mails = verdicts.of_mails(db, _candidates(db, scope, open), scope.config.me, unsaved=scope.unsaved)
+    triaged, held = {one.record.id: one for one in mails}, _held_for_strategies(scope, mails, open)
     for one in triaged.values():
-        if one.waits:
+        if one.waits and one.record.id not in held:
             waiting.setdefault(one.record.thread or one.record.id, []).append(one)
     for thread, unanswered in waiting.items():
         yield _proposal(db, scope, thread, unanswered)
@@ -37,6 +39,13 @@ def replies(db: Db, scope: Scope, open: list[Card]) -> Iterator[Proposal]:
         latest = triaged.get(card.proposal.evidence[0]) if card.proposal.evidence else None
         if card.proposal.series not in waiting and latest and _outlasts_its_verdict(card, latest):
             yield card.proposal
+
+
+def _held_for_strategies(scope: Scope, mails: list[Triaged], open: list[Card]) -> set[str]:
+    """The mail that gets no card until the strategies have ruled on it, lest one show and then go."""
+    carded = {id for card in open for id in card.proposal.evidence}
+    unvetted = {one.record.id for one in mails if one.waits and not one.vetted and one.ruled is None} - carded
+    return unvetted if unvetted and may_triage(scope.config, scope.paths.strategies) else set()
 
 
 def _outlasts_its_verdict(card: Card, mail: Triaged) -> bool:
@@ -53,6 +62,10 @@ def _proposal(db: Db, scope: Scope, thread: str, unanswered: list[Triaged]) -> P
     to = mail.reply_to or mail.sender
     automatic = latest.reading is not None and latest.reading.origin is Origin.NOTICE
     answerable = not threads.is_unattended(to) and not (automatic and latest.verdict.needs is Needs.ACTION)
+    forward_to = latest.verdict.forward_to
+    if latest.verdict.by.startswith(BY_STRATEGY) and latest.verdict.needs is Needs.ACTION:
+        answerable = False
+    action = _reply(db, scope, record) if answerable else _mark_done(db, ids)
     why = [_asked(db, unanswered, answerable=answerable)]
     if weightiest.reasons:
         why.append(f"Why it matters: {'; '.join(weightiest.reasons)}")
@@ -61,13 +74,13 @@ def _proposal(db: Db, scope: Scope, thread: str, unanswered: list[Triaged]) -> P
     # The user's word makes a new card, even of a mail whose card they had skipped.
     ruled = f" {latest.ruled.timestamp()}" if latest.ruled else ""
     return Proposal(
-        type="reply" if answerable else "action",
+        type="forward" if forward_to else "reply" if answerable else "action",
         cause=f"reply {mail.message_id or record.id}{ruled}",
         series=thread,
         title=record.title or "(no subject)",
         why="\n".join(why),
         evidence=ids,
-        action=_reply(db, scope, record) if answerable else _mark_done(db, ids),
+        action=stock_mail.forward(db, scope, record, forward_to) if forward_to else action,
         due=next((one.due for one in reversed(unanswered) if one.due), None),
         priority=min(one.verdict.priority for one in unanswered),
         weight=weightiest.weight,
@@ -85,6 +98,8 @@ def _asked(db: Db, unanswered: list[Triaged], *, answerable: bool) -> str:
     name, when = threads.sender_name(last.record), day(first.record.when, db.now)
     if last.verdict.by == YOU and not (last.reading and last.reading.needs is not Needs.NOTHING):
         return f"You said that this mail of {when} from {name} needs you."
+    if last.verdict.by.startswith(BY_STRATEGY):
+        return f"{name} wrote on {when}. Your {last.verdict.by} says: {one_line(last.verdict.why, 320)}"
     if not answerable:
         return f"A notice of {when} from {name} needs you to act: {words}"
     again = f" and again on {day(last.record.when, db.now)}" if first is not last else ""
@@ -130,7 +145,7 @@ def _candidates(db: Db, scope: Scope, open: list[Card]) -> list[Record]:
     recent = triage.needing(db, start, end)
     if scope.ticking:
         ruled = [id for id, lesson in readings.lessons(db).items() if lesson.time >= start]
-        recent += records.many(db, ruled).values()
+        recent += records.many(db, [*ruled, *scope.unsaved]).values()
     else:
         carded = {record.thread for record in anchors.values()}
         recent = [record for record in recent if record.thread and record.thread in carded]

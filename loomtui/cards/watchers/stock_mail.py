@@ -17,3 +17,8 @@ def letter(name: str, words: str, me: MeConfig) -> str:
 
 def reply(db: Db, scope: Scope, record: Record, body: str) -> Action:
     return scope.router.mail(db, *letters.reply(record, scope.config.me.owns, body), record.source)
+
+
+def forward(db: Db, scope: Scope, record: Record, to: str) -> Action:
+    payload: dict[str, object] = {"subject": letters.forward_subject(record), "body": letters.forwarded_text(record)}
+    return scope.router.mail(db, to, payload, record.source)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from loomtui.actions.gate import Gate, Router
 from loomtui.domain.cards import Card, Proposal
+from loomtui.domain.triage import StrategyVerdict
 from loomtui.settings.settings import Settings
 from loomtui.store.db import Db
 
@@ -20,6 +21,7 @@ class Scope:
         self.ticking = ticking
         self.run = run
         self.failures: dict[str, Exception] = {}  # by watcher
+        self.unsaved: dict[str, StrategyVerdict] = {}  # by mail: what the strategies said in a dry run
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,7 +7,7 @@ from loomtui.cli.output import Output, table
 from loomtui.domain.readings import Needs
 from loomtui.domain.text import one_line
 from loomtui.domain.times import day
-from loomtui.domain.triage import INBOX_DAYS
+from loomtui.domain.triage import BY_STRATEGY, INBOX_DAYS, InboxItem
 from loomtui.loom import Loom
 
 
@@ -36,11 +36,16 @@ async def list_(loom: Loom, out: Output, days: int, bulk: bool) -> None:
         (
             *(item.id, day(item.time, now), one_line(item.author, 20), one_line(item.subject, 40)),
             *(item.needs if item.waits else "-", item.card if item.waits and item.card else ""),
-            f"{item.outcome.capitalize()}." if item.outcome else one_line(item.why, 70),
+            f"{item.outcome.capitalize()}." if item.outcome else _reason(item),
         )
         for item in items
     )
     out.result(items, lambda: table(rows, f"No mail from a person in the last {days} days."))
+
+
+def _reason(item: InboxItem) -> str:
+    strategy = item.decided_by.removeprefix(BY_STRATEGY)
+    return one_line(item.why if strategy == item.decided_by else f"[{strategy}] {item.why}", 70)
 
 
 @command.command()

@@ -6,13 +6,13 @@ from textual.binding import Binding
 from textual.widgets import Static
 from textual.widgets.text_area import TextAreaTheme
 
-from loomtui.domain.text import inert
+from loomtui.domain.text import count, inert
 from loomtui.loom import Loom
 from loomtui.sandbox.errors import StrategyError
 from loomtui.sandbox.files import read_source
 from loomtui.sandbox.strategies import Listing
 from loomtui.tui.chat.inspector import Inspector
-from loomtui.tui.chat.text_area import OrderedTextArea
+from loomtui.tui.strategies.code_area import CodeArea
 from loomtui.tui.widgets.dialogs import Confirm
 from loomtui.tui.widgets.editor import edit_file
 from loomtui.tui.widgets.page import Page
@@ -49,6 +49,7 @@ class EditorScreen(Page):
     BINDINGS = [
         Binding("ctrl+s", "save", "Save", id="editor.save"),
         Binding("ctrl+t", "try", "Save and preview", id="editor.preview"),
+        Binding("ctrl+r", "check", "Check", tooltip="Save, then call each hook and run its tests", id="editor.check"),
         Binding("ctrl+o", "outside", "$EDITOR", tooltip="Save, and go on in $EDITOR", id="editor.outside"),
         Binding("escape", "close", "Back", priority=True, id="page.close"),
     ]
@@ -58,7 +59,7 @@ class EditorScreen(Page):
         self._strategy, self.title = name, f"{name}.py"
         self._strategies = loom.strategies
         self._saved = self._on_disk()
-        self.code = OrderedTextArea.code_editor(self._saved, language="python", soft_wrap=True)
+        self.code = CodeArea.code_editor(self._saved, language="python", soft_wrap=True)
         self.code.cursor_blink = False
         self._verdict = Static(id="verdict")
 
@@ -94,13 +95,16 @@ class EditorScreen(Page):
     def _show(self, listing: Listing) -> None:
         if listing.error:
             self._blame(listing.error, f" Version {listing.live.id} stays live." if listing.live else "")
+        elif mistakes := listing.usable().mistakes:
+            self._blame(mistakes[0])
         elif listing.bundled:
             self._verdict.update(shown("Bundled. Saving makes your own copy, which then takes its place.", "dim"))
         else:
             self._verdict.update(shown(f"✓ Version {listing.usable().id} is live.", "$success"))
 
     def _blame(self, error: StrategyError, more: str = "") -> None:
-        self._verdict.update(shown(f"✗ Line {error.line or 1}: {error.problem}.{more}", "$error"))
+        problem = error.problem if error.problem.endswith((".", "?")) else f"{error.problem}."
+        self._verdict.update(shown(f"✗ Line {error.line or 1}: {problem}{more}", "$error"))
         row = min(error.line or 1, self.code.document.line_count) - 1
         if row != self.code.cursor_location[0] or not self.code.cursor_location[1]:
             self.code.move_cursor((row, len(self.code.document.get_line(row))), center=True)
@@ -134,6 +138,32 @@ class EditorScreen(Page):
             self._blame(error)
         else:
             await self.app.push_screen(Inspector(self.loom, trace, "Preview: nothing was sent"))
+
+    def action_check(self) -> None:
+        attempt(self, self._check(), only="check")
+
+    async def _check(self) -> None:
+        from loomtui.trials.cases import read_cases
+        from loomtui.trials.check import problems_of
+        from loomtui.trials.testing import run_case
+
+        listing = await (self._save() if self.code.text != self._saved else self._strategies.get(self._strategy))
+        if listing.error:
+            return
+        self._verdict.update(shown("Checking…", "dim"))
+        problems, path = (
+            await problems_of(self.loom.settings, listing.usable()),
+            self._strategies.files.tests(self._strategy),
+        )
+        cases = read_cases(path) if path.is_file() and not problems else []
+        for case in cases:
+            result = await run_case(self.loom.settings, self._strategy, case)
+            problems += [f"{case.name}: {failure}" for failure in result.failures]
+        if problems:
+            lines = [f"✗ {problem.replace(f'{listing.path}, l', 'L')}" for problem in problems[:3]]
+            self._verdict.update(shown("\n".join(lines), "$error"))
+        else:
+            self._verdict.update(shown(f"✓ Its hooks ran, and {count(len(cases), 'test')} passed.", "$success"))
 
     def action_outside(self) -> None:
         async def edit() -> None:

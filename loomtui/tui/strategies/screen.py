@@ -31,6 +31,7 @@ class StrategiesScreen(Page):
         Binding("n", "do('new')", "New", tooltip="Write a new strategy", id="strategies.new"),
         Binding("u", "do('use')", "Use", tooltip="Use it in the open conversation", id="strategies.use"),
         Binding("d", "do('default')", "Default", tooltip="Make it the default", id="strategies.default"),
+        Binding("t", "do('ticks')", "Ticks", tooltip="Run it on ticks, or stop that", id="strategies.ticks"),
         Binding("c", "do('compare')", "Compare", tooltip="Compare it with another", id="strategies.compare"),
         Binding("x", "do('remove')", "Remove", tooltip="Remove it, or your edit of it", id="strategies.remove"),
         Binding("ctrl+o", "do('outside')", "$EDITOR", tooltip="Edit it in $EDITOR", id="strategies.outside"),
@@ -63,12 +64,14 @@ class StrategiesScreen(Page):
 
     def _draw(self, name: str, width: int) -> Content:
         listing, default = self._listings[name], name == self.loom.settings.config.chat.strategy
-        owner = line("default" if default else "bundled" if listing.bundled else "yours", "dim", 9)
+        ticking = self.loom.settings.config.loop.strategies
+        role = f"tick {ticking.index(name) + 1}" if name in ticking else "bundled" if listing.bundled else "yours"
+        owner = line("default" if default else role, "dim", 9)
         summary = listing.live.description.summary if listing.live else ""
         said = (
             line(f"✗ line {listing.error.line}: {listing.error.problem}", "$error") if listing.error else line(summary)
         )
-        return Content.assemble(line(name, width=14), owner, said)
+        return Content.assemble(line(name, width=17), owner, said)
 
     def on_row_list_moved(self) -> None:
         if self._rows.current:
@@ -102,6 +105,12 @@ class StrategiesScreen(Page):
         self.loom.settings.update({"chat.strategy": name})
         await self._reload()
 
+    async def _ticks(self, name: str) -> None:
+        before = self.loom.settings.config.loop.strategies
+        after = [other for other in before if other != name] if name in before else [*before, name]
+        self.loom.settings.update({"loop.strategies": after or None})
+        await self._reload()
+
     async def _remove(self, name: str) -> None:
         note = "Your file is set aside. A bundled strategy of that name comes back."
         if not self._listings[name].bundled and not await self.app.push_screen_wait(Confirm(f"Remove {name}?", note)):
@@ -126,7 +135,11 @@ def _described(listing: Listing) -> Iterator[Block]:
         yield Block(shown(f"Line {listing.error.line}: {listing.error.problem}", "$error"), "Broken")
     if live := listing.live:
         yield Block(line(live.id + ", the last that loaded" * bool(listing.error)), "Version")
-        yield Block(line(", ".join(live.description.hooks)), "Hooks")
+        described = live.description
+        commands = [f"/{command}" for command in described.commands]
+        for label, names in (("Hooks", described.hooks), ("Tools", described.tools), ("Commands", commands)):
+            if names:
+                yield Block(line(", ".join(names)), label)
         for index, (name, option) in enumerate(live.description.options.items()):
             text = Content.assemble(line(f"{name} = {option.default!r}"), "  ", line(option.help, "dim"))
             yield Block(text, " " if index else "Options")
