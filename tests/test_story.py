@@ -1,13 +1,12 @@
 """Six weeks of a fictional founder, Sam. Only the model is scripted: it answers by what a request asks for."""
 
 import json
-import re
 
 from loomtui.domain.claims import Basis
 from loomtui.loom import Loom
 from tests.support.loop import World, advance, mail, say, schema_of, tick
 from tests.support.model import Answer, ScriptedModel
-from tests.support.readings import reading, states
+from tests.support.readings import reading, shown, states
 
 HYPOTHESIS = "Small teams will pay for the product"
 SAID = {
@@ -27,20 +26,19 @@ def contact(to):
     return {"to": to, "subject": "A quick question", "body": "Twenty minutes?", "why": "Runs a team.", "evidence": []}
 
 
-def findings(prompt):
-    """What a careful model would extract from the new records in this request."""
+def findings(request):
+    """What a careful model would make of the new records in this request."""
     found = []
-    for line in prompt.splitlines():
-        for quote, relation in SAID.items():
-            if quote in line and (record := re.match(r'{"id":"(r\d+)', line)):
-                found.append(reading(record[1], states(quote, **{relation: ["c4"]})))
+    for record in shown(request, "r", new=True):
+        acts = [states(quote, **{relation: ["c4"]}) for quote, relation in SAID.items() if quote in record["text"]]
+        found.append(reading(record["id"], *acts))
     return {"readings": found}
 
 
 def answer(request):
     fields, prompt = schema_of(request), "\n".join(str(message.get("content")) for message in request["messages"])
     if fields == {"readings"}:
-        return findings(prompt)
+        return findings(request)
     if fields == {"steps"}:
         chain = [
             ("Outline the interview", "outline"),

@@ -16,7 +16,6 @@ from loomtui.store import cards, claims, records, versions
 from loomtui.store.db import Db
 
 STYLE = "your style"  # the author of stock words that took over the user's greeting and closing
-INSTRUCTION = "your instruction"  # the author of a version that says how the next one was to be written
 _WATCHERS = {watcher.name for watcher in WATCHERS}
 _STOCK = {watcher.name for watcher in WATCHERS if watcher.stock_drafts}
 
@@ -60,7 +59,7 @@ def add_as_asked(db: Db, card: Card, how: str, text: str, author: str, evidence:
     if not _is_unchanged(db, card):
         raise Refused(f"{card.id} changed while the model wrote, so that draft was not kept.")
     if how:
-        versions.add(db, card.id, how, INSTRUCTION)
+        versions.add(db, card.id, how, versions.INSTRUCTION)
     _add(db, card, text, author, evidence)
 
 
@@ -97,7 +96,7 @@ def is_due(db: Db, card: Card) -> bool:
 
 def instruction(db: Db, card: Card) -> str:
     """The last that the user gave for it, if any."""
-    given = [version.text for version in versions.of(db, card.id) if version.author == INSTRUCTION]
+    given = [version.text for version in versions.of(db, card.id) if version.author == versions.INSTRUCTION]
     return given[-1] if given else ""
 
 

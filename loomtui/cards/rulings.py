@@ -185,7 +185,7 @@ def undo(db: Db, ruling: Ruling, channel: str, *, reverted: bool) -> None:
     if before.envelope:
         cards.drop_envelope(db, id)
     elif ruling.what == "edit":
-        versions.drop_last(db, id)
+        versions.drop_last(db, id, USER)
     elif ruling.channel == BY_LEVEL and card.action and kind_of(card.action).always_a_card:
         cards.update(db, id, status=CardStatus.SKIPPED, note="You undid it.")  # It never waited, so it does not now.
     else:

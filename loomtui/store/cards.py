@@ -20,14 +20,15 @@ from loomtui.domain.cards import (
 from loomtui.domain.ids import IdKind
 from loomtui.domain.letters import Envelope
 from loomtui.store.db import EACH, Db, Row, from_json, to_json
+from loomtui.store.versions import INSTRUCTION
 
 _id, _number = IdKind.CARD.of, IdKind.CARD.number
-_SELECT = """
+_SELECT = f"""
     SELECT c.id, c.status, c.proposer, c.run, c.proposal, c.grounds, c.explicit, c.stale, c.choice, c.parent, c.created,
            c.changed, c.until, c.note, v.text, v.author, v.evidence, i.state, i.receipt, c.goal,
            (SELECT envelope FROM envelopes WHERE card = c.id ORDER BY id DESC LIMIT 1), c.raised
     FROM cards c
-    LEFT JOIN versions v ON v.id = (SELECT max(id) FROM versions WHERE card = c.id)
+    LEFT JOIN versions v ON v.id = (SELECT max(id) FROM versions WHERE card = c.id AND author != '{INSTRUCTION}')
     LEFT JOIN intents i ON i.id = (SELECT max(id) FROM intents WHERE card = c.id)"""
 
 

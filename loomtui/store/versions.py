@@ -7,6 +7,8 @@ from loomtui.domain.ids import IdKind
 from loomtui.domain.text import storable
 from loomtui.store.db import Db
 
+INSTRUCTION = "your instruction"  # the author of a line on how to write the next version. It is never the draft.
+
 
 def _owner(subject: str) -> tuple[str, int]:
     return (
@@ -27,6 +29,8 @@ def of(db: Db, subject: str) -> list[Version]:
     return [Version(n, r[0], r[1], db.time(r[2]), tuple(r[3].split())) for n, r in enumerate(rows, 1)]
 
 
-def drop_last(db: Db, subject: str) -> None:
+def drop_last(db: Db, subject: str, author: str) -> None:
+    """This author's last version, and any that were made from it since."""
     column, number = _owner(subject)
-    db.run(f"DELETE FROM versions WHERE id = (SELECT max(id) FROM versions WHERE {column} = ?)", number)
+    last = f"SELECT max(id) FROM versions WHERE {column} = ?1 AND author = ?2"
+    db.run(f"DELETE FROM versions WHERE {column} = ?1 AND id >= ({last})", number, author)

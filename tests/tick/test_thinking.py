@@ -149,3 +149,10 @@ async def test_a_revision_is_shown_what_else_the_evidence_s_records_say(loom, mo
     model.answer_json({"failed": [], "holds": [], "reworded": "Bookkeepers will pay", "steps": []})
     await tick(loom)
     assert model.prompt().count("Also said there") == 3
+
+
+async def test_undoing_an_edit_never_leaves_an_instruction_as_the_draft(loom, drafting):
+    card = await reply_card(loom)
+    await loom.cards.edit(card.id, "No way.")
+    await loom.drafts.write(card.id, "softer")
+    assert (await loom.cards.undo(card.id)).draft == card.draft
