@@ -18,7 +18,7 @@ from loomtui.domain.text import storable
 from loomtui.memory import rulings as claim_rulings
 from loomtui.memory.reading import mail_rulings
 from loomtui.memory.rulings import restate
-from loomtui.store import audit, cards, claims, goals, intents, readings, records, unsaved, versions
+from loomtui.store import audit, cards, claims, goals, intents, readings, records, triage, unsaved, versions
 from loomtui.store.db import Db, from_json
 
 MAX_DRAFT = 100_000
@@ -197,6 +197,8 @@ def undo(db: Db, ruling: Ruling, channel: str, *, reverted: bool) -> None:
         cards.update(db, member, status=CardStatus.WAITING, note=None)
     if before.mark and card.proposal.task and (mark := _task_mark(db, card)):
         goals.set_mark(db, card.proposal.task, replace(before.mark, why=mark.why))
+    if before.archiving and (archived := intents.find(db, before.archiving)) and archived.receipt:
+        triage.bring_back(db, (archived.receipt.reference or "").split())
     if before.record:
         records.set_retired(db, list(records.many(db, [before.record])), True)
     if before.taught:

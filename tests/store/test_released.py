@@ -19,7 +19,7 @@ from loomtui.domain.records import Layer
 from loomtui.loom import Loom
 from loomtui.settings.paths import Paths
 from loomtui.settings.settings import Settings
-from loomtui.store import backups, index, sources
+from loomtui.store import backups, index, migrate, sources
 from loomtui.store.custody import Custody
 from loomtui.store.db import Db
 from loomtui.store.listing import Filter
@@ -102,3 +102,8 @@ async def add_this_release():
 
 if __name__ == "__main__":
     asyncio.run(add_this_release())
+
+
+def test_no_two_migrations_share_a_number():
+    """One of them would silently never run."""
+    assert sorted(migrate.FOLDER.glob("*.sql")) == list(migrate.migrations().values())
