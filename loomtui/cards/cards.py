@@ -156,8 +156,8 @@ class Cards:
 
     async def archive(self, id: str, *, channel: str = "script") -> Card:
         """Moves its mail out of the inbox, and skips it. Undoing that brings both back."""
-        action = await self._store.read(archiving.action_for, self.router(), id)
-        number = await self._store.write(rulings.archive, id, action, channel)
+        action, mails = await self._store.read(archiving.action_for, self.router(), id)
+        number = await self._store.write(rulings.archive, id, action, mails, channel)
         self._checked = None
         receipt = await self._executor.receipt_of(number)
         if receipt.outcome is Outcome.FAILED:

@@ -34,6 +34,7 @@ class Before(msgspec.Struct, omit_defaults=True):
     taught: tuple[str, ...] = ()  # the mails that a skip said were not for the user
     mark: TaskMark | None = None  # of the task that an approval moves on
     envelope: bool = False  # an edit changed the mail's envelope, and not its text
+    put_away: tuple[str, ...] = ()  # the mails that archiving took out of the inbox
     archiving: int | None = None  # the intent that archives a skipped card's mail
     snapshots: list[claim_rulings.Snapshot] = msgspec.field(default_factory=list)
 
@@ -97,11 +98,14 @@ def readdress(db: Db, id: str, gate: Gate, envelope: Envelope, channel: str) -> 
     _record(db, card, "edit", channel, Before(card.status, card.until, envelope=True))
 
 
-def archive(db: Db, id: str, action: Action, channel: str) -> int:
+def archive(db: Db, id: str, action: Action, mails: list[str], channel: str) -> int:
     """Skips the card, and queues the action that archives its mail. Returns the intent's number."""
     card = _open(db, id)
     before = Before(card.status, card.until, tuple(member.id for member in cards.members(db, id) if member.open))
     before.archiving = intents.add(db, action, db.now)
+    # The next sync would drop what they ask anyway, and then with no way back.
+    if leaving := sorted(set(mails) - triage.which_put_away(db, mails)):
+        before.put_away, before.snapshots = tuple(leaving), mail_rulings.put_away(db, leaving)
     for each in (id, *before.members):
         cards.update(db, each, status=CardStatus.SKIPPED, until=None, note="You archived its mail.")
     _record(db, card, "skip", channel, before, {"kind": action.kind})
@@ -197,12 +201,11 @@ def undo(db: Db, ruling: Ruling, channel: str, *, reverted: bool) -> None:
         cards.update(db, member, status=CardStatus.WAITING, note=None)
     if before.mark and card.proposal.task and (mark := _task_mark(db, card)):
         goals.set_mark(db, card.proposal.task, replace(before.mark, why=mark.why))
-    if before.archiving and (archived := intents.find(db, before.archiving)) and archived.receipt:
-        triage.bring_back(db, (archived.receipt.reference or "").split())
     if before.record:
         records.set_retired(db, list(records.many(db, [before.record])), True)
-    if before.taught:
+    if before.taught or before.put_away:
         claim_rulings.restore(db, before.snapshots)
+        triage.bring_back(db, before.put_away)
         for record in records.many(db, before.taught):
             readings.teach(db, record, None)
     if before.correction:

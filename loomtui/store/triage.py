@@ -6,7 +6,7 @@ from datetime import datetime
 from loomtui.domain.ids import IdKind
 from loomtui.domain.records import Record
 from loomtui.store import records, rules
-from loomtui.store.db import EACH, Db, to_json
+from loomtui.store.db import EACH, Db
 
 _IMPORTANT = "important"
 _INBOUND = "r.kind = 'mail' AND r.time BETWEEN ?1 AND ?2 AND NOT r.retired AND r.voice != 'user'"
@@ -38,10 +38,8 @@ def put_away(db: Db, ids: Iterable[str]) -> None:
     db.run(f"INSERT OR IGNORE INTO put_away SELECT id FROM records WHERE id IN {EACH}", records.numbers(ids))
 
 
-def bring_back(db: Db, message_ids: Iterable[str]) -> None:
-    """These mails are in the inbox again."""
-    returned = f"SELECT 1 FROM records WHERE id = record AND source_id IN {EACH}"
-    db.run(f"DELETE FROM put_away WHERE EXISTS ({returned})", to_json(list(message_ids)))
+def bring_back(db: Db, ids: Iterable[str]) -> None:
+    db.run(f"DELETE FROM put_away WHERE record IN {EACH}", records.numbers(ids))
 
 
 def which_put_away(db: Db, ids: Iterable[str]) -> set[str]:

@@ -116,6 +116,7 @@ async def test_archiving_takes_the_thread_and_undo_brings_it_back(loom, receive,
     assert (len(dovecot.mails(work, "Archive")), await tick(loom)) == (2, [])
     assert (await loom.cards.undo(card.id)).status is CardStatus.WAITING
     assert (len(dovecot.mails(work, "INBOX")), dovecot.mails(work, "Archive")) == (3, [])
+    assert ([one.id for one in await tick(loom)], len(await loom.memory.owed.every())) == ([card.id], 1)
 
 
 async def test_archiving_in_a_maildir_needs_trust_and_a_failure_leaves_the_card(loom, tmp_path):

@@ -61,11 +61,11 @@ def make_task(db: Db, id: str, text: str | None, author: str | None) -> Claim:
     return claims.get(db, made.id)
 
 
-def put_away(db: Db, ids: list[str]) -> None:
-    """These mails have left the inbox, so the user has dealt with what they ask."""
+def put_away(db: Db, ids: list[str]) -> list[rulings.Snapshot]:
+    """These mails have left the inbox, so the user has dealt with what they ask. Gives what restores the requests."""
     triage.put_away(db, ids)
-    _drop_requests(db, ids)
     audit.append(db, db.now, "mail.put_away", "loomtui", ids[0], {"records": len(ids)})
+    return _drop_requests(db, ids)
 
 
 def received(db: Db, id: str) -> Record:
