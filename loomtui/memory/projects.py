@@ -9,7 +9,7 @@ from loomtui.domain.projects import Project, project_name
 from loomtui.domain.topics import topic_of
 from loomtui.memory.source_names import source_name
 from loomtui.settings.settings import Settings
-from loomtui.store import index, meta, projects, records, sources
+from loomtui.store import meta, projects, records, sources
 from loomtui.store.db import Db
 from loomtui.store.store import Store
 
@@ -51,8 +51,8 @@ class Projects:
 
     async def without_others(self, ids: Sequence[str], project: str) -> list[str]:
         """These ids of claims and records, less those that belong to another project."""
-        elsewhere = set(await self._store.read(projects.items, project, inside=False))
-        return [id for id in ids if index.item_of(id) not in elsewhere]
+        elsewhere = await self._store.read(projects.elsewhere, project, ids)
+        return [id for id in ids if id not in elsewhere]
 
     async def assign(self, source: str, project: str | None) -> None:
         """`source` is a source's id or name, a path, or a connector. It covers what is read from there later too."""

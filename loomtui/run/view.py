@@ -205,6 +205,8 @@ class MemoryView:
     async def _screened_with_citations(self, items: Sequence[Item]) -> list[Item]:
         named = [{item.id or "", *cited_in(getattr(item, "text", ""))} - {""} for item in items]
         hidden = await self._store.read(self.hidden_ids, set().union(*named))
+        if self.focus.project:
+            hidden |= await self._store.read(projects.elsewhere, self.focus.project, [item.id or "" for item in items])
         await self._note_with_cards([id for ids in named if not ids & hidden for id in ids])
         return [item for item, ids in zip(items, named, strict=True) if not ids & hidden]
 

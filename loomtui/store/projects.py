@@ -5,12 +5,14 @@ conversation that it is a turn of. What an agent wrote names its project in its 
 """
 
 from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
 
 from loomtui.domain.ids import IdKind
 from loomtui.domain.projects import Project
 from loomtui.domain.records import Record
 from loomtui.store.db import EACH, Db, to_json
+from loomtui.store.index import item_of
 
 SELF_NAMING = ("tool", "coding")  # the kinds of record whose `meta` may name a project
 
@@ -59,6 +61,12 @@ def items(db: Db, project: str, *, inside: bool) -> list[int]:
     found += db.column(f"SELECT id FROM records WHERE thread IN {EACH} AND +kind = 'turn'", to_json(list(threads)))
     named = f"SELECT id FROM records WHERE kind IN {EACH} AND details ->> '$.meta.project' {test}"
     return found + db.column(named, to_json(SELF_NAMING), project)
+
+
+def elsewhere(db: Db, project: str, ids: Iterable[str]) -> set[str]:
+    """Those of these ids that are claims or records of another project."""
+    others = set(items(db, project, inside=False))
+    return {id for id in ids if (IdKind.CLAIM.owns(id) or IdKind.RECORD.owns(id)) and item_of(id) in others}
 
 
 def last_on_topic(db: Db, topic: str) -> str | None:

@@ -66,6 +66,7 @@ async def test_agents_in_two_projects_keep_apart_but_not_from_the_users_word(loo
         await beta("memory_remember", text="It uses vitest", about="tests/runner")
         assert [one["text"] for one in (await alpha("memory_state"))["result"]] == [mine.text, "It uses pytest"]
         assert len((await alpha("memory_state", project=""))["result"]) == 3
+        assert "pytest" in str(await alpha("memory_changes")) and "pytest" not in str(await beta("memory_changes"))
         assert not (await beta("memory_search", query="zebras"))["result"]
         assert (await beta("memory_search", query="zebras", project="alpha"))["result"]
         assert (await beta("memory_remember", text="Launch in May", about="launch/date"))["status"] == "disputed"

@@ -35,3 +35,18 @@ async def test_removing_an_edit_brings_the_bundled_strategy_back_and_keeps_the_f
         await app.sees("The file is now")
     assert (await loom.strategies.get("recall")).bundled
     assert (loom.settings.paths.strategies / "recall.py.removed").read_text() == "broken("
+
+
+async def test_the_editor_indents(loom):
+    await loom.strategies.save("aaa", "")
+    async with running(loom) as app:
+        await app.press("tab", "S")
+        await app.sees("aaa")
+        await app.press("g", "enter")
+        await app.sees("aaa.py")
+        await app.press(
+            *"if", "space", "a", ":", "enter", "b", "enter", *"pass", "enter", "c", "enter", "tab", "backspace"
+        )
+        await app.press("tab", "tab", "d", "shift+tab", "ctrl+s")
+        await app.sees("NameError")
+    assert loom.strategies.files.find("aaa").read_text() == "if a:\n    b\n    pass\nc\n    d"
