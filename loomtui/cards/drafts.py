@@ -50,22 +50,19 @@ def may_go_unread(card: Card) -> bool:
 
 def add(db: Db, card: Card, text: str, author: str, evidence: list[str]) -> None:
     """Unless the card has moved on meanwhile: a draft never replaces the user's own."""
-    if _is_unchanged(db, card) and card.drafter != USER:
+    current = cards.find(db, card.id)
+    if current and current.digest == card.digest and current.open and current.drafter != USER:
         _add(db, card, text, author, evidence)
 
 
 def add_as_asked(db: Db, card: Card, how: str, text: str, author: str, evidence: list[str]) -> None:
     """The user asked for it, so it may follow a draft of their own. Their instruction is kept for any redraft."""
-    if not _is_unchanged(db, card):
-        raise Refused(f"{card.id} changed while the model wrote, so that draft was not kept.")
+    current = cards.get(db, card.id)
+    if not current.open or (current.drafter == USER and current.draft != card.draft):
+        raise Refused("You ruled on the card or edited it while the model wrote, so its draft was not kept.")
     if how:
         versions.add(db, card.id, how, versions.INSTRUCTION)
     _add(db, card, text, author, evidence)
-
-
-def _is_unchanged(db: Db, card: Card) -> bool:
-    current = cards.find(db, card.id)
-    return current is not None and current.open and (current.digest, current.drafter) == (card.digest, card.drafter)
 
 
 def _add(db: Db, card: Card, text: str, author: str, evidence: list[str]) -> None:

@@ -1,7 +1,7 @@
 """The records that curation has yet to look at."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from datetime import datetime
 from typing import NamedTuple
 
@@ -18,7 +18,7 @@ _FIRST_HAND = """NOT r.retired AND r.layer != 'summaries' AND r.voice != 'infere
                  AND NOT coalesce(r.details ->> '$.mail.bulk', 0)"""
 _WAITING = """FROM uncurated u JOIN records r ON r.id = u.record JOIN sources s ON s.id = r.source
               WHERE u.failure IS NULL AND NOT r.retired AND NOT (?1 AND s.local_only)
-              AND u.time >= coalesce(?2, -1e18)"""
+              AND u.time >= coalesce(?2, -1e18) AND NOT (?3 AND r.time IS NULL)"""
 _OPEN = "status IN ('active', 'disputed', 'proposed')"
 
 
@@ -28,6 +28,7 @@ class Queue:
 
     remote: bool = False
     since: datetime | None = None
+    dated: bool = False  # only records with a time of their own, since the others seem new whenever they are brought in
 
 
 class Waiting(NamedTuple):
@@ -70,19 +71,19 @@ def put_back_from(db: Db, id: str) -> None:
 
 
 def count_waiting(db: Db, queue: Queue, most: int = -1) -> int:
-    return int(db.value(f"SELECT count(*) FROM (SELECT 1 {_WAITING} LIMIT ?3)", queue.remote, queue.since, most))
+    return int(db.value(f"SELECT count(*) FROM (SELECT 1 {_WAITING} LIMIT ?4)", *astuple(queue), most))
 
 
 def size(db: Db, queue: Queue) -> Size:
     sums = "count(*), total(r.kind = 'mail'), total(length(r.text) - u.read_to)"
-    return Size(*map(int, db.rows(f"SELECT {sums} {_WAITING}", queue.remote, queue.since)[0]))
+    return Size(*map(int, db.rows(f"SELECT {sums} {_WAITING}", *astuple(queue))[0]))
 
 
 def next_waiting(db: Db, queue: Queue, limit: int) -> list[Waiting]:
     """The oldest records that no process has taken."""
     rows = db.rows(
-        f"SELECT r.id, u.read_to, u.alone {_WAITING} AND u.taken_until <= ?3 ORDER BY u.time, u.record LIMIT ?4",
-        *(queue.remote, queue.since, db.now, limit),
+        f"SELECT r.id, u.read_to, u.alone {_WAITING} AND u.taken_until <= ?4 ORDER BY u.time, u.record LIMIT ?5",
+        *(*astuple(queue), db.now, limit),
     )
     found = records.many(db, [IdKind.RECORD.of(row[0]) for row in rows])
     return [Waiting(found[IdKind.RECORD.of(number)], read_to, bool(alone)) for number, read_to, alone in rows]

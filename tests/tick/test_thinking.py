@@ -1,3 +1,5 @@
+import asyncio
+
 import pytest
 
 from loomtui.domain.actions import Level
@@ -156,3 +158,18 @@ async def test_undoing_an_edit_never_leaves_an_instruction_as_the_draft(loom, dr
     await loom.cards.edit(card.id, "No way.")
     await loom.drafts.write(card.id, "softer")
     assert (await loom.cards.undo(card.id)).draft == card.draft
+
+
+@pytest.mark.parametrize(("meanwhile", "kept"), [("opened", "Sorry, no."), ("edited", "Mine.")])
+async def test_a_draft_that_is_asked_for_replaces_a_newer_one_unless_the_user_wrote_that(
+    loom, settings, drafting, meanwhile, kept
+):
+    settings.update({"curation.drafts_ahead": 0})
+    card = await reply_card(loom)
+    drafting.stall('{"text": "Sorry, no.", "evidence": []}')
+    asked = asyncio.create_task(loom.drafts.write(card.id, "decline"))
+    assert await asyncio.to_thread(drafting.stalled.wait, 60)
+    await (loom.drafts.on_opening(card.id) if meanwhile == "opened" else loom.cards.edit(card.id, "Mine."))
+    drafting.release()
+    await asyncio.gather(asked, return_exceptions=True)
+    assert (await loom.cards.get(card.id)).draft == kept

@@ -204,3 +204,11 @@ async def test_the_consent_card_gives_the_cost_of_what_waits_now(loom, settings,
         whys += [card.why for card in await loom.cards.list() if card.type == "consent"]
     assert [why.partition(" takes")[0] for why in whys] == ["Reading 1 record", "Reading 30 records"]
     assert "tokens, $0." in whys[1] and not model.requests
+
+
+async def test_undated_notes_do_not_use_up_the_share_for_new_mail(loom, settings, model):
+    settings.update({"curation.new_mail_share": 1.0})
+    await say(loom, "An old note", None)
+    settings.clock.set(at(loom, "2026-03-02T12:00"))
+    await say(loom, "Today", "2026-03-02T11:00")
+    assert (await loom.memory.curation.run()).waiting == 1 and texts(model) == [["Today"]]

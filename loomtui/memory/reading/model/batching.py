@@ -56,7 +56,7 @@ class Room:
 
 def next_request(db: Db, queue: Queue, room: Room, most: int, me: MeConfig) -> Request | None:
     """At most `most` records, without the known claims. None if nothing waits."""
-    waiting = curation.next_waiting(db, replace(queue, since=_start(db, queue)), min(most, _CANDIDATES))
+    waiting = curation.next_waiting(db, _first_band(db, queue), min(most, _CANDIDATES))
     if not waiting:
         return None
     conversations: dict[str, Conversation] = {}
@@ -80,19 +80,23 @@ def next_request(db: Db, queue: Queue, room: Room, most: int, me: MeConfig) -> R
     return Request(list(conversations.values()))
 
 
-def _start(db: Db, queue: Queue) -> datetime | None:
-    """Where to begin reading.
+def _first_band(db: Db, queue: Queue) -> Queue:
+    """The part of the queue to read next.
 
     Records are read in the order of writing, since a mail can only settle what the model already knows of. But a long
     queue must not keep the latest mail waiting, so it is taken in bands of age, the youngest band first.
     """
     if curation.count_waiting(db, queue, _SHORT_QUEUE + 1) <= _SHORT_QUEUE:
-        return queue.since
+        return queue
     for age in _BANDS:
-        since = max(db.now - age, queue.since or db.now - age)
-        if curation.next_waiting(db, replace(queue, since=since), 1):
-            return since
-    return queue.since
+        band = younger(queue, db.now - age)
+        if curation.next_waiting(db, band, 1):
+            return band
+    return queue
+
+
+def younger(queue: Queue, since: datetime) -> Queue:
+    return replace(queue, since=max(since, queue.since or since), dated=True)
 
 
 def _companions(waiting: list[Waiting]) -> list[Waiting]:

@@ -1,6 +1,6 @@
 """Works through the queue with a model. It is in the store, so any process can carry on where another stopped."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import timedelta
 
 from loomtui.domain.progress import Progress, Report
@@ -50,7 +50,7 @@ class ModelReader:
             await self._work(queue, limit, report)
         except ShareSpent as refusal:
             self._result.paused = str(refusal)
-            await self._work(replace(queue, since=self._settings.clock.now() - batching.NEW), limit, report)
+            await self._work(batching.younger(queue, self._settings.clock.now() - batching.NEW), limit, report)
 
     async def _work(self, queue: Queue, limit: int, report: Report) -> None:
         result, room, failures = self._result, Room.within(await self._model.info()), 0
@@ -78,14 +78,14 @@ class ModelReader:
         return request
 
     async def _ask(self, request: Request, room: Room) -> None:
-        user = self._settings.config.me.name
+        user, written = self._settings.config.me.name, request.new[0].record.time
         request.known = await known.choose(self._store, self._recall, request, room.claims)
         answer = await self._spending.ask(
             request.messages(user),
             Answer,
             max_tokens=room.answer_for(request),
             local_only=request.local_only,
-            for_new_mail=request.new[0].record.when >= self._settings.clock.now() - batching.NEW - _LEASE,
+            for_new_mail=written is not None and written >= self._settings.clock.now() - batching.NEW - _LEASE,
             explained=True,
         )
         kept = await self._store.write(lambda db: Keeper(db, request, answer, self._model.name, user).keep())

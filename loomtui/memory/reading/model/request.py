@@ -70,9 +70,6 @@ class Request:
         """Local-only records share a request only with each other, and only such a request sees other such material."""
         return self.new[0].record.local_only
 
-    def conversation_of(self, part: Part) -> Conversation:
-        return next(conversation for conversation in self.conversations if part in conversation.new)
-
     def messages(self, user: str) -> list[Message]:
         """The rules come first and never vary, so that a provider can cache them.
 
