@@ -10,7 +10,7 @@ from loomtui.memory.reading import evidence
 from loomtui.memory.reading.classifier import Scores
 from training.examples import Mail
 
-_REQUESTS_WEIGHT = 0.1
+_REQUESTS_WEIGHT = 0.15
 
 
 def fit(

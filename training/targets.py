@@ -12,7 +12,7 @@ _PITCH_WEIGHT = 0.3
 # People labelled these only for requests. Few of the rest are any other act, so they count as weak negatives.
 _UNLABELLED_WEIGHT = 0.15
 # Their label is broader than ours: it takes in advertisements, and "call me if you have questions".
-_REQUESTS_WEIGHT = 0.2
+_REQUESTS_WEIGHT = 0.35
 _VARIED_WEIGHT = 0.5
 _NEAR_MISS_WEIGHT = 0.4  # Words that leave one claim standing may still change something else.
 _SHORT = 45

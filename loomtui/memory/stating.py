@@ -90,6 +90,8 @@ def _is_elsewhere(claim: Claim, statement: Statement) -> bool:
 def _same_occasion(claim: Claim, statement: Statement) -> bool:
     if claim.owed is None and statement.owed is None:
         return True
+    if claim.owed and statement.owed and claim.owed.direction is not statement.owed.direction:
+        return False  # "I'll sign once you send it" binds both sides.
     return not {quote.record for quote in claim.sources}.isdisjoint(quote.record for quote in statement.sources)
 
 

@@ -1,6 +1,7 @@
 """What is noticed with no language model: asks, promises and changes in labelled mailboxes, and requests in Enron mail.
 
-Mail is fed in day by day, with a tick each evening. Set SHOW=1 to list the misses, except for `apart`.
+Mail is fed in day by day, and read each evening. A mail has a card if its reading says that it needs the user.
+Set SHOW=tuning to list the misses in the one mailbox that may be studied.
 """
 
 import asyncio
@@ -37,7 +38,9 @@ WEEKS_STATED = {
     "p3": "The board meets on March 12",
     "g3": "Plan on 9 months of runway",
 }
-WEEKS_OVERTURNED = [{"by": id} for id in ("a3", "r4", *WEEKS_STATED)]
+WEEKS_OVERTURNED = [
+    {"by": id, "decision": text} for id, text in (WEEKS_STATED | {"a3": "kickoff", "r4": "Postgres"}).items()
+]
 SIDES = {"I promise": ("by_me", False), "they promise": ("to_me", False), "I ask": ("to_me", True)}
 
 
@@ -61,6 +64,7 @@ class Noticed:
     owed: dict = field(default_factory=dict)  # the commitments that it made
     doubts: list = field(default_factory=list)  # each claim's text, and the mail that put it in doubt
     decisions: list = field(default_factory=list)
+    mails: dict = field(default_factory=dict)  # each record, with its reading
 
 
 def boxes():
@@ -125,7 +129,7 @@ def score(box, noticed, how):
 
     def line(name, hits, misses, target="", met=True):
         show(f"{box.name}, {how}: {name}", hits, "", target, met)
-        for miss in misses if os.environ.get("SHOW") in ("1", box.name) and box.name != "apart" else ():
+        for miss in misses if os.environ.get("SHOW") == box.name == "tuning" else ():
             record, reading = noticed.mails.get(miss, (None, None))
             print(f"      {miss}" + (f" | {reading.origin} | {record.text[:400]!r} | {reading.why}" if record else ""))
 
@@ -157,18 +161,16 @@ def score(box, noticed, how):
         early = [id for id in waiting if not any(claim.current for claim in noticed.owed[id])]
         line("closed too early", f"{len(early)} of {len(waiting)}", early)
 
-    if overturned := box.table("overturned.tsv") or WEEKS_OVERTURNED:
-        raised = {by for _, by in noticed.doubts}
-        unflagged = [id_of(row["by"]) for row in overturned if id_of(row["by"]) not in raised]
-        line(
-            "overturned and flagged",
-            f"{len(overturned) - len(unflagged)} of {len(overturned)}",
-            unflagged,
-            "all",
-            not unflagged,
-        )
-    stray = [f"{text} <- {by}" for text, by in noticed.doubts if labels.get(by) != "changes something"]
-    line("doubts from mail that changes nothing", f"{len(stray)} of {len(noticed.doubts)}", stray)
+    overturned = {id_of(row["by"]): row["decision"] for row in box.table("overturned.tsv") or WEEKS_OVERTURNED}
+    flagged = {id: [by for text, by in noticed.doubts if words in text] for id, words in overturned.items()}
+    unflagged = [id for id, mails in flagged.items() if not mails]
+    line(
+        "overturned and flagged", f"{len(flagged) - len(unflagged)} of {len(flagged)}", unflagged, "all", not unflagged
+    )
+    misquoted = [id for id, mails in flagged.items() if mails and id not in mails]
+    line("of those, quoting another mail", str(len(misquoted)), misquoted)
+    stray = [text for text, _ in noticed.doubts if not any(words in text for words in overturned.values())]
+    line("other claims flagged", str(len(stray)), stray)
     line(
         "decisions",
         str(len(noticed.decisions)),

@@ -19,7 +19,7 @@ from loomtui.domain.records import Layer
 from loomtui.loom import Loom
 from loomtui.settings.paths import Paths
 from loomtui.settings.settings import Settings
-from loomtui.store import backups, index, migrate, sources
+from loomtui.store import backups, index, migrate, readings, records, sources
 from loomtui.store.custody import Custody
 from loomtui.store.db import Db
 from loomtui.store.listing import Filter
@@ -71,6 +71,17 @@ async def test_it_opens_whole(release, way, home):
         assert (await loom.runtime.activity.verify()).ok
         assert await loom.store.maintain(lambda db: (backups.damage(db.connection), index.strays(db))) == ([], 0)
         assert "night cover" in (await loom.memory.recall.search("night cover"))[0].text
+
+
+async def test_an_upgraded_store_has_its_last_30_days_read(home):
+    shutil.copytree(RELEASED / "0.1.0", home, dirs_exist_ok=True)
+    async with Loom.open(Settings()) as loom:
+        loom.settings.update({"embedding.name": "none"})
+        await loom.memory.reader.run()
+        mails = await loom.store.read(records.select, "r.kind = 'mail'")
+        read = await loom.store.read(readings.many, [mail.id for mail in mails])
+        ages = {mail.id: (loom.settings.clock.now() - mail.when).days for mail in mails}
+        assert set(read) == {id for id, days in ages.items() if days < 30} != set(ages)
 
 
 async def add_this_release():

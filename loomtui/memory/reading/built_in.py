@@ -24,8 +24,7 @@ _SLIGHT_NOTICE = -1.0
 _ONLY_COPIED, _NOT_ADDRESSED = -6.0, -2.0
 _CLEAR = _TAUGHT_CLEARLY = 2.0
 # The examples hold far more idle questions than real mail does, so that there are enough to learn from.
-_QUESTION = 1.6
-_MOSTLY_IDLE = -0.45  # And more than half of them need the reader, where most real mail does not.
+_QUESTION = 1.3
 _SELLING = 0.5  # To pass over a real person costs more than to show a pitch.
 _PROMISE = -0.3
 _DECISION_IN_A_NOTE, _DECISION_IN_MAIL = -0.3, 1.2  # Mail is full of small answers that sound like decisions.
@@ -33,6 +32,7 @@ _DATED = 1.0  # A sentence that names a coming day is more likely a promise.
 _LEAD = -2.2  # A weaker sign of a delivery or a change is kept too, since a claim that it fits can bear it out.
 _MOST_OF_A_KIND = 4
 _STAKES_STEPS = (0.55, 1.6, 2.25)  # A fitted level shrinks toward the middle, so the steps do too.
+_MARKS_A_DECISION = re.compile(r"\bdeci(?:sion|ded)\b")
 _EVERYONE = re.compile(r"\b(?:all|both|every(?:one|body)|team|folks|there|guys|again|zusammen|mrs?|ms|dr|prof)\b", re.I)
 
 
@@ -52,6 +52,8 @@ def read(record: Record, scored: Scored, history: History, me: MeConfig) -> Read
     marked = folded(" ".join(marked_lines(record)))
     unmarked = [sentence for sentence in scored.sentences if folded(sentence.text) not in marked]
     leads = _leads(record, unmarked)
+    if _MARKS_A_DECISION.search(marked):  # Its writer has said exactly what changes.
+        leads = [act for act in leads if act.kind is not ActKind.CHANGES]
     if record.voice is Voice.USER:
         owed = _recipient(mail, scored, history, me) if mail else None
         acts = [*_my_commitments(record, scored, unmarked, owed), *_decisions(record, unmarked), *leads]
@@ -107,7 +109,7 @@ def _need(scored: Scored, asking: dict[str, float], origin: Origin) -> float:
     if origin is Origin.NOTICE:
         return float(scored.trained.notice_needs @ evidence.of_need(asking, sentences, scored.whole, notice=True))
     seen = evidence.of_need(_favouring_questions(asking), sentences, scored.whole, notice=False)
-    return float(scored.trained.person_needs @ seen) + _MOSTLY_IDLE
+    return float(scored.trained.person_needs @ seen)
 
 
 def _favouring_questions(asking: dict[str, float]) -> dict[str, float]:

@@ -1,7 +1,7 @@
 """Finds the later words that seem to overturn a claim."""
 
 import asyncio
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from loomtui.domain import threads
 from loomtui.domain.claims import Claim
@@ -13,22 +13,27 @@ from loomtui.memory.reading.classifier import chance
 from loomtui.memory.reading.comparison import Comparison, Finding
 
 _LIKELY = 0.43  # A needless doubt costs one key, and a missed one leaves a wrong decision standing.
-_CLEAR = 0.8  # Only such words take the place of a doubt that is already open.
 _BY_MEANING = 60  # The claims after these are compared only with words that have one in common with them.
 _NEARLY_AS_WELL = 0.8
 _FROM_A_PARTY = 1.5  # in log-odds, as is the next
 _FROM_AFAR = -1.5  # What the rest of a mail shares with a claim counts for less than what the sentence does.
 
 
-async def find(open: list[tuple[Claim, Iterator[tuple[Record, Reading]]]], comparison: Comparison) -> list[Finding]:
+async def find(
+    open: list[tuple[Claim, Iterator[tuple[Record, Reading]]]],
+    doubting: Mapping[str, tuple[Record, Reading]],
+    comparison: Comparison,
+) -> list[Finding]:
     """The weightiest claims come first, each with what was written after it.
 
-    A sentence is held against the claims that it fits best.
+    A sentence is held against the claims that it fits best. `doubting` gives, by claim, what has put it in doubt
+    already. Only words that fit better take the place of those.
     """
     fits: dict[tuple[str, str], list[tuple[float, Finding]]] = {}
     for place, (claim, later) in enumerate(open):
         await asyncio.sleep(0)
         changes = [(record, act) for record, reading in later for act in reading.of_kind(ActKind.CHANGES)]
+        bar = max(_LIKELY, await _fit_of_open_doubt(claim, doubting.get(claim.id), comparison)) if changes else 1.0
         for record, act in changes:
             if act.target or act.confidence < _LIKELY or folded(claim.text) in folded(act.quote):
                 continue
@@ -36,7 +41,7 @@ async def find(open: list[tuple[Claim, Iterator[tuple[Record, Reading]]]], compa
                 features.topic_words(f"{act.quote} . {record.title or ''}")
             ):
                 continue
-            if (fit := await _fit(claim, record, act, comparison)) >= (_CLEAR if claim.doubt else _LIKELY):
+            if (fit := await _fit(claim, record, act, comparison)) >= bar:
                 fits.setdefault((record.id, act.quote), []).append((fit, Finding(claim.id, record, act.quote)))
 
     best: dict[str, tuple[float, Finding]] = {}
@@ -48,6 +53,14 @@ async def find(open: list[tuple[Claim, Iterator[tuple[Record, Reading]]]], compa
             if fit >= bar and telling > best.get(finding.claim, (0.0,))[0]:
                 best[finding.claim] = telling, finding
     return [finding for _, finding in best.values()]
+
+
+async def _fit_of_open_doubt(claim: Claim, raised_by: tuple[Record, Reading] | None, comparison: Comparison) -> float:
+    if claim.doubt is None or raised_by is None:
+        return 0.0
+    record, reading = raised_by
+    act = next((act for act in reading.of_kind(ActKind.CHANGES) if act.quote == claim.doubt.quote), None)
+    return await _fit(claim, record, act, comparison) if act and reading.built_in else 1.0
 
 
 async def _fit(claim: Claim, record: Record, act: Act, comparison: Comparison) -> float:

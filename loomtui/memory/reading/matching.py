@@ -38,12 +38,16 @@ class _Work:
     last_claim: int
     seen_by_model: dict[str, int]
     recent: list[str]
+    doubting: dict[str, tuple[Record, Reading]]  # by claim
 
     def since(self, claim: Claim, among: Iterable[tuple[Record, Reading]]) -> Iterator[tuple[Record, Reading]]:
         """What was written after a claim, and has not been compared with it, by this reader or by a model."""
         number, start = int(claim.id[1:]), _start(claim, self.sources.get(claim.id))
         own = {quote.record for quote in claim.sources}
+        source = self.sources.get(claim.id)
         for record, reading in among:
+            if source and not record.mail and (record.source, record.when) == (source.source, source.when):
+                continue  # Another passage of the same note is no later word.
             fresh = number > self.matched_claim or record.id in self.unmatched
             after = record.time >= start if record.time else record.learned > claim.learned
             if fresh and after and record.id not in own and number > self.seen_by_model.get(record.id, 0):
@@ -85,7 +89,7 @@ async def match(store: Store, scorer: Scorer, me: MeConfig) -> int:
             await asyncio.sleep(0)  # After an import there are thousands, and the screen must stay alive.
     changes = [pair for pair in work.later if pair[1].of_kind(ActKind.CHANGES)]
     facts = [(claim, work.since(claim, changes)) for claim in work.open if not claim.owed]
-    findings += await changing.find(facts, comparison)
+    findings += await changing.find(facts, work.doubting, comparison)
     return await store.write(_keep, work, findings)
 
 
@@ -104,7 +108,23 @@ def _gather(db: Db) -> _Work:
     later = readings.to_match(db, since, _MOST_READINGS) if open else []
     seen = readings.claims_seen(db, [record.id for record, _ in later])
     recent = readings.latest_openings(db) if later else []
-    return _Work(open, sources, later, set(readings.unmatched(db)), cursor, readings.last_claim(db), seen, recent)
+    return _Work(
+        open,
+        sources,
+        later,
+        set(readings.unmatched(db)),
+        cursor,
+        readings.last_claim(db),
+        seen,
+        recent,
+        _doubting(db, open),
+    )
+
+
+def _doubting(db: Db, open: list[Claim]) -> dict[str, tuple[Record, Reading]]:
+    ids = {claim.id: claim.doubt.record for claim in open if claim.doubt}
+    found, read = records.many(db, ids.values()), readings.many(db, ids.values())
+    return {claim: (found[id], read[id]) for claim, id in ids.items() if id in read}
 
 
 def _can_be_overturned(claim: Claim) -> bool:

@@ -79,10 +79,10 @@ class Scorer:
 
         chosen = _worth_embedding(record, scores, whole)
         gist = features.gist(subject, written[:_OPENING])
-        if vectors := await self.vectors([*chosen, gist] if record.mail and not _is_junk(record, whole) else chosen):
+        if vectors := await self.vectors([*chosen, gist] if _whole_in_doubt(record, whole) else chosen):
             both = self.classifier
             scores |= {text: both.sentence.score(found[text], vectors[text]) for text in chosen}
-            whole = both.mail.score(opening, vectors[gist]) if whole else {}
+            whole = both.mail.score(opening, vectors[gist]) if whole and gist in vectors else whole
         for text in filter(_is_foreign, scores):
             scores[text] = dict.fromkeys(scores[text], -3 * _CLEAR) | {
                 "asks": _CLEAR if sentences.is_question(text) else -_CLEAR
@@ -102,6 +102,13 @@ def _worth_embedding(record: Record, scores: dict[str, Scores], whole: Scores) -
     margins = {text: min(abs(heads[act]) for act in _ACTS) for text, heads in scores.items()}
     doubtful = [text for text in scores if margins[text] < _IN_DOUBT and not _is_foreign(text)]
     return sorted(doubtful, key=margins.__getitem__)[:_MOST_EMBEDDED]
+
+
+def _whole_in_doubt(record: Record, whole: Scores) -> bool:
+    """Whether the words leave open what kind of mail it is, or whether it is grave."""
+    if not whole or _is_junk(record, whole):
+        return False
+    return whole["notice"] > -_IN_DOUBT or any(abs(whole[head]) < 2 * _IN_DOUBT for head in ("selling", "grave"))
 
 
 def _is_junk(record: Record, whole: Scores) -> bool:

@@ -126,3 +126,10 @@ async def test_what_the_user_dropped_does_not_come_back_in_other_words(loom, rea
 async def test_an_old_promise_makes_no_commitment(loom, read):
     await read(PROMISE, promise(), days=-200)
     assert not await loom.memory.claims.state()
+
+
+async def test_one_sentence_can_bind_both_sides(loom, read):
+    text = "I'll fire the pots once you send the glaze."
+    ask = Act(kind=ActKind.ASKS, quotes=(text,), owed=Owed(Direction.BY_ME, "Ines", "ines@kiln.example"))
+    await read(text, promise(text), ask)
+    assert sorted(claim.owed.direction for claim in await loom.memory.claims.state()) == ["by_me", "to_me"]
