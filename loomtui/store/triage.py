@@ -34,6 +34,16 @@ def perhaps_waiting(db: Db, source: str, start: datetime, end: datetime) -> list
     )
 
 
+def unread_in(db: Db, thread: str) -> list[str]:
+    """The mail from others in a thread that has not been read yet."""
+    found = db.column(
+        """SELECT id FROM records WHERE thread = ? AND +kind = 'mail' AND voice != 'user'
+           AND NOT details ->> '$.mail.bulk' AND EXISTS (SELECT 1 FROM unread WHERE record = id)""",
+        thread,
+    )
+    return list(map(IdKind.RECORD.of, found))
+
+
 def put_away(db: Db, ids: Iterable[str]) -> None:
     db.run(f"INSERT OR IGNORE INTO put_away SELECT id FROM records WHERE id IN {EACH}", records.numbers(ids))
 

@@ -79,7 +79,7 @@ def _proposal(db: Db, scope: Scope, thread: str, unanswered: list[Triaged]) -> P
         series=thread,
         title=record.title or "(no subject)",
         why="\n".join(why),
-        evidence=ids,
+        evidence=(*ids, *triage.unread_in(db, thread)),  # What has just come in must be seen before a reply goes.
         action=stock_mail.forward(db, scope, record, forward_to) if forward_to else action,
         due=next((one.due for one in reversed(unanswered) if one.due), None),
         priority=min(one.verdict.priority for one in unanswered),
