@@ -288,7 +288,8 @@ class CardsPane(MailBoard):
         self.action_envelope()
 
     def _readdressed(self, card: Card, new: Card | None) -> None:
-        if new is None or new.envelope is None or new.digest == self._edited.get(card.digest, card.digest):
+        latest = self._edited.get(card.digest, card.digest)
+        if new is None or new.envelope is None or latest in (new.digest, "unsaved"):
             return
         if self._editing:
             self._editing = new
@@ -422,8 +423,10 @@ class CardsPane(MailBoard):
         self._show_edit(card, saved, f"Saved your draft of {_named([card])}. It waits for your approval.")
 
     def _show_edit(self, card: Card, saved: Card, words: str) -> None:
-        self._edited.pop(saved.digest, None)  # It may be as it was two edits ago.
-        self._edited[card.digest] = saved.digest
+        # Keys that were typed ahead may have seen the card before any of the user's edits, or between two.
+        previous = self._edited.get(card.digest, card.digest)
+        earlier = [digest for digest, after in self._edited.items() if after == previous]
+        self._edited |= dict.fromkeys([*earlier, previous, card.digest, saved.digest], saved.digest)
         self._ruled.append([card.id])
         self.version += 1
         if card.id in self.triage.cards:
