@@ -1,9 +1,11 @@
 """`answers/` holds what a language model answered to each scenario, from the requests alone.
 
 Each reading is filed under the opening of its record, and names claims by their text, so that ids may shift.
+`story/` is three weeks of a fictional founder's mail, notes and chat.
 """
 
 import json
+from datetime import datetime
 from pathlib import Path
 
 import pytest
@@ -60,3 +62,29 @@ async def test_a_model_that_cannot_be_reached_gets_no_score(loom, model):
     model.fail(401)
     with pytest.raises(LoomError, match="key"):
         await evaluate(loom, ["studio"], unreported)
+
+
+async def test_three_weeks_of_a_founder_end_as_they_should(loom, settings, model):
+    folder = Path(__file__).with_name("story")
+    turns = [line.split(" ", 1) for line in (folder / "chat.txt").read_text().splitlines()]
+    settings.update({"me.addresses": ["sam@tallyho.example"], "me.timezone": "UTC", "model.context_window": 128_000})
+    model.respond_with(replaying("story"))
+    for week, evening in enumerate(("05", "13", "23")):
+        settings.clock.set(datetime.fromisoformat(f"2026-03-{evening}T18:00"))
+        for day, text in turns[week : week + 1]:
+            await say(loom, text, f"2026-{day}T09:00", "Sam", kind="turn", thread="chat")
+        await loom.memory.intake.files([folder / f"week-{week + 1}"], mine=True)
+        await loom.memory.reader.run()
+        assert (await loom.memory.curation.run()).checks == []
+
+    claims = await loom.memory.claims.state(every_status=True)
+    wanted = {"deck": "done", "model": "done", "Xero integration": "done", "morning": "revoked"}
+    wanted |= {"14 April": "superseded", "28 April": "superseded", "12 May": "active"}
+    for words, status in wanted.items():
+        assert [claim.status for claim in claims if words in claim.text] == [status], words
+    assert [(claim.needs_review, "venue" in claim.text) for claim in claims if claim.my_work and claim.current] == [
+        (True, True)
+    ]
+    owed = {(debt.direction, debt.person) for debt in await loom.memory.owed.every()}
+    assert owed == {("to_me", "Marco Bellini"), ("by_me", "Mei Chen"), ("by_me", "Dana Whitfield")}
+    assert [person.name for person in await loom.memory.people.every() if "Dana" in person.name] == ["Dana Whitfield"]
