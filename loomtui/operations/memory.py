@@ -83,6 +83,7 @@ class State(Arguments):
     author: str | None = None
     project: InProject | None = None
     limit: Annotated[int, Meta(ge=1, description="Only the latest so many")] | None = None
+    brief: Annotated[bool, Meta(description="One line for each, in place of all its fields")] = False
 
     def matches(self, claim: Claim) -> bool:
         words = folded(f"{claim.about or ''} {claim.text}")
@@ -94,16 +95,22 @@ class State(Arguments):
         )
 
 
-@operation("memory_state", Scope.READ, words=lambda claims, now: _cited_lines(claims[::-1], now), rank=30)
-async def state(run: Run, args: State) -> list[Claim]:
+def _state_words(found: list[Claim] | list[Line], now: datetime) -> str:
+    lines = [one.text if isinstance(one, Line) else cited(one) for one in found]
+    return listed(reversed(lines), "Nothing in memory matches.")
+
+
+@operation("memory_state", Scope.READ, words=_state_words, rank=30)
+async def state(run: Run, args: State) -> list[Claim] | list[Line]:
     """The claims that hold now, or held at a time: goals, decisions, tasks and more. A hypothesis or an inference is
-    not a fact. There may be thousands, so filter."""
+    not a fact. There may be thousands, so filter, and set `brief`."""
     as_of = time_of(run, args.as_of, past=True, default=time.max)
     kinds = [args.kind.lower()] if args.kind else []
     found = await run.memory.state(as_of=as_of, every_status=args.all, kinds=kinds, project=args.project)
     if args.about or args.query or args.basis or args.author:
         found = list(filter(args.matches, found))
-    return found[-args.limit :] if args.limit else found
+    found = found[-args.limit :] if args.limit else found
+    return [Line(cited(claim), claim.id) for claim in found] if args.brief else found
 
 
 class Read(Arguments):

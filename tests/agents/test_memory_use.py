@@ -30,6 +30,8 @@ async def test_it_cites_filters_and_retracts(loom):
         assert "no claim or record r99" in await call("memory_remember", text="Made up", sources=["r99"])
         for wanted, filters in [(decision.id, {"about": "launch/"}), (claim["id"], {"query": "VENUE"})]:
             assert [one["id"] for one in (await call("memory_state", **filters))["result"]] == [wanted]
+        (line,) = (await call("memory_state", brief=True, limit=1))["result"]
+        assert line.keys() == {"id", "text"} and "inference" in line["text"]
         await call("memory_retract", id=claim["id"], reason="Wrong")
         assert (await call("memory_retract", id=decision.id))["status"] == "waiting"
     assert [one.id for one in await loom.memory.claims.state()] == [decision.id]

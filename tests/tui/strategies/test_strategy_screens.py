@@ -48,5 +48,5 @@ async def test_the_editor_indents(loom):
             *"if", "space", "a", ":", "enter", "b", "enter", *"pass", "enter", "c", "enter", "tab", "backspace"
         )
         await app.press("tab", "tab", "d", "shift+tab", "ctrl+s")
-        await app.sees("NameError")
+        await app.sees("Line 5: IndentationError")
     assert loom.strategies.files.find("aaa").read_text() == "if a:\n    b\n    pass\nc\n    d"
