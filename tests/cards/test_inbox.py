@@ -43,6 +43,12 @@ async def test_what_is_grave_outranks_lunch_today_and_says_why(loom):
     assert (first.title, second.title) == ("Breach of contract", "Lunch") and "at stake" in first.why
 
 
+async def test_grave_news_gets_a_card_though_it_asks_nothing(loom):
+    await mail(loom, "We are terminating the cleaning contract at the end of June.", subject="Cleaning")
+    (card,) = await tick(loom)
+    assert card.priority == 0 and card.why.startswith("Ana Ruiz wrote on")
+
+
 async def test_i_can_raise_a_card_and_mark_a_person(loom):
     for name in ("Ana Ruiz", "Bo Lind", "Cy Oduya"):
         await mail(loom, "Which colour do you prefer?", subject=name, sender=f"{name} <{name[:2]}@example.com>")

@@ -102,6 +102,8 @@ def _asked(db: Db, unanswered: list[Triaged], *, answerable: bool) -> str:
         return f"{name} wrote on {when}. Your {last.verdict.by} says: {one_line(last.verdict.why, 320)}"
     if not answerable:
         return f"A notice of {when} from {name} needs you to act: {words}"
+    if last.reading and not last.reading.of_kind(ActKind.ASKS) and last.verdict.by == last.reading.reader:
+        return f"{name} wrote on {day(last.record.when, db.now)}: {words}"
     again = f" and again on {day(last.record.when, db.now)}" if first is not last else ""
     return f"{name} asked you on {when}{again}, and still waits: {words}"
 

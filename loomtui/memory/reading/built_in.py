@@ -20,6 +20,7 @@ from loomtui.memory.reading.sentences import is_question
 from loomtui.settings.sections.personal import MeConfig
 
 _KNOWN, _WRITES_AGAIN, _GRAVE = 0.2, 0.5, 1.0
+_GRAVE_NEWS = 0.5
 _SLIGHT_NOTICE = -1.0
 _ONLY_COPIED, _NOT_ADDRESSED = -6.0, -2.0
 _CLEAR = _TAUGHT_CLEARLY = 2.0
@@ -94,6 +95,10 @@ def _inbound(
     owed = Owed(Direction.TO_ME, threads.sender_name(record), mail.sender)
     if origin is Origin.PERSON and _addressing(mail, scored, me) == 0:
         leads = [*_promises(record, unmarked, owed), *leads]
+    if origin is Origin.PERSON and for_me and history.taught > -1 and (news := _grave_news(scored)):
+        reading = replace(reading, stakes=3, at_stake=one_line(news, 160))
+        if odds <= 0:
+            return replace(reading, acts=tuple(leads), needs=Needs.ACTION, why=f"“{one_line(news, 300)}”")
     if odds <= 0 or not asking:
         return replace(reading, acts=tuple(leads), why=_why_not(reading, scored, leads, history))
 
@@ -155,6 +160,12 @@ def _calls_on(sentence: str, addresses: list[str]) -> str | None:
     called = re.match(r"@?([^\W\d]{2,30}) ?(?:[,:–—-]|(?:can|could|would|will|please)\b)", sentence)
     name = called[1].casefold() if called else None
     return next((address for address in addresses if name in re.split(r"[._+-]", address.partition("@")[0])), None)
+
+
+def _grave_news(scored: Scored) -> str | None:
+    """Words that end something important, as a notice to quit does. They need the user even if they ask nothing."""
+    grave = (one for one in scored.sentences if one.scores["grave"] > _GRAVE_NEWS and one.scores["changes"] > 0)
+    return next((sentence.text for sentence in grave), None)
 
 
 def _why_not(reading: Reading, scored: Scored, acts: list[Act], history: History) -> str:
