@@ -317,3 +317,19 @@ async def test_the_users_own_words_can_replace_a_proposal_but_its_words_never_be
     id = await say(loom, said, "2026-02-21T10:00", "Sam", thread="t")
     claims = await read(reading(id, act(name, said, text=proposal.text, target=proposal.id)))
     assert [claim.text for claim in claims if claim.voice is Voice.USER] == holds
+
+
+async def test_the_users_words_are_read_beside_what_is_owed_by_people_whom_they_do_not_name(loom, model, read):
+    first = await mail(loom, "I will produce the handbook.")
+    (owed,) = await read(reading(first, act("promises", "I will produce the handbook")))
+    await say(loom, "The guide is printed.", "2026-02-22T10:00", "Sam")
+    await read()
+    assert owed.id in [claim["id"] for claim in shown(model.requests[-1], "c")]
+
+
+async def test_a_promise_between_two_other_people_never_falls_due_for_the_user(loom, read):
+    id = await mail(loom, "Ann, I will bring you the plans tomorrow.")
+    due = {"words": "tomorrow", "date": "2026-02-21"}
+    await read(reading(id, act("promises", "bring you the plans", by="Dan", to="Ann", due=due)))
+    await loom.cards.refresh(new=True)
+    assert await loom.cards.list() == [] == await loom.memory.owed.every()

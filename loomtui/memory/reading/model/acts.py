@@ -174,8 +174,8 @@ class ActCheck:
         kind = ActKind.ASKS if asks else ActKind.PROMISES
         if by and to and asks:
             return [self._act(kind)]
-        if by and to:  # It is between two other people, so it is only news to the user.
-            news = self._statement(Kind.NOTE)
+        if by and to:  # It is between two other people, so it is only news to the user, and has no deadline.
+            news = replace(self._statement(Kind.NOTE), due=None)
             return [self._act(ActKind.STATES, statement=replace(news, text=f"{by} takes on: {news.text}"))]
         if not by and not to:
             if not self._mine:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import chain
 
 from loomtui.domain.claims import CURRENT, Basis, Claim, Status
-from loomtui.domain.records import Layer
+from loomtui.domain.records import Layer, Voice
 from loomtui.memory.reading.model.request import Request, claim_line
 from loomtui.memory.recall.query import content_words
 from loomtui.memory.recall.recall import Recall
@@ -16,7 +16,7 @@ from loomtui.store.store import Store
 _OPEN = CURRENT | {Status.PROPOSED}
 _QUERY = 800  # characters
 _HITS = 4
-_STEERING, _LATEST = 300, 12
+_STEERING, _OTHERS_OWED, _LATEST = 300, 40, 12
 
 
 async def choose(store: Store, recall: Recall, request: Request, tokens: int) -> list[Claim]:
@@ -43,12 +43,15 @@ def _that_fit(db: Db, request: Request, alike: list[str], tokens: int) -> list[C
     misread = {claim.id for claim in readings.made_from(db, replaced)}
     # What the replaced readings settled is about to be open again, unless the model settles it too.
     reopened = claims.many(db, (id for record in replaced for id in readings.effects_of(db, record))).values()
-    found = claims.many(db, alike)
+    found, owed = claims.many(db, alike), readings.open_commitments(db)[::-1]
+    # The user's own words can settle anything, without naming whom it was owed by.
+    by_user = any(part.record.voice is Voice.USER for part in request.new)
     others = chain(
         curation.claims_of_threads(db, request.ids),
-        _open_items(db, request),
+        _open_items(owed, request),
         (found[id] for id in alike if id in found),
         curation.steering_claims(db, _STEERING),
+        owed[:_OTHERS_OWED] if by_user else (),
         curation.latest_claims(db, _LATEST),
     )
     latest = request.new[-1].record.when
@@ -67,11 +70,11 @@ def _that_fit(db: Db, request: Request, alike: list[str], tokens: int) -> list[C
     return sorted(chosen.values(), key=lambda claim: int(claim.id[1:]))
 
 
-def _open_items(db: Db, request: Request) -> Iterator[Claim]:
-    """What is owed by or to anyone who writes, is written to, or is named. The latest first."""
+def _open_items(owed: list[Claim], request: Request) -> Iterator[Claim]:
+    """What is owed by or to anyone who writes, is written to, or is named."""
     addresses = {address for conversation in request.conversations for address in conversation.names}
     people = (name for conversation in request.conversations for name in conversation.people)
     words = content_words(" ".join([*people, *(part.text for part in request.new)]))
-    for claim in reversed(readings.open_commitments(db)):
+    for claim in owed:
         if claim.owed and (claim.owed.address in addresses or content_words(claim.owed.person) & words):
             yield claim
