@@ -1,1 +1,5 @@
-"""The connectors screen and its set-up form."""
+"""The connectors screen.
+
+`screen.py` lists the connectors with their health. Adding one opens `form.py`, which builds its fields from that kind's
+options.
+"""
