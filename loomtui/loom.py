@@ -49,7 +49,9 @@ if TYPE_CHECKING:
     from loomtui.reports.activity import Activity
     from loomtui.reports.briefs import Briefs
     from loomtui.reports.doctor import Doctor
+    from loomtui.reports.notices import Notices
     from loomtui.reports.resume import Resumer
+    from loomtui.reports.today import Todays
     from loomtui.run.run import Contexts, Run, Runs
     from loomtui.run.view import MemoryView
     from loomtui.sandbox.strategies import Strategies
@@ -265,6 +267,18 @@ class Loom:
         from loomtui.reports.briefs import Briefs
 
         return Briefs(self.settings, self.store, self.memory, self.cards, self.runs, lambda: self.chat)
+
+    @cached_property
+    def today(self) -> "Todays":
+        from loomtui.reports.today import Todays
+
+        return Todays(self.settings, self.store, self.cards, self.connectors)
+
+    @cached_property
+    def notices(self) -> "Notices":
+        from loomtui.reports.notices import Notices
+
+        return Notices(self.settings, self.store, self.secrets, self.runs)
 
     @cached_property
     def activity(self) -> "Activity":

@@ -10,6 +10,7 @@ from datetime import datetime, timedelta
 from loomtui.actions.executor import Executor
 from loomtui.actions.gate import Gate, Router
 from loomtui.cards import archiving, card_writer, rulings, upkeep
+from loomtui.cards.drafts import add as add_draft
 from loomtui.cards.watchers.table import WATCHERS
 from loomtui.cards.watchers.watcher import Scope
 from loomtui.domain.actions import Outcome
@@ -164,6 +165,10 @@ class Cards:
             await self._store.write(rulings.undo, await self._store.read(rulings.last, id), channel, reverted=False)
             raise LoomError(f"It was not archived. {receipt.detail}")
         return replace(await self._store.read(_one, id), note=receipt.detail)
+
+    async def offer_draft(self, id: str, text: str, author: str) -> None:
+        """A draft that is not the user's own. It never takes the place of one that is."""
+        await self._store.write(lambda db: add_draft(db, cards.get(db, id), text, author, []))
 
     async def keep_unsaved(self, card: Card, text: str | None) -> None:
         """An edit under way, which is no ruling and which Approve never sends. `None` drops it."""

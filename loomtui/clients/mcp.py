@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import re
 import tempfile
 from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
@@ -12,7 +11,7 @@ from typing import TYPE_CHECKING, Any, TextIO, TypeVar
 
 from loomtui.clients.failures import explain
 from loomtui.clients.tls import require_tls
-from loomtui.domain.errors import LoomError
+from loomtui.domain.errors import LoomError, NotFound
 from loomtui.domain.text import one_line
 from loomtui.settings.sections.connectors import McpServerConfig
 from loomtui.store.secrets import Secrets
@@ -21,7 +20,6 @@ if TYPE_CHECKING:
     from mcp import Client
 
 T = TypeVar("T")
-_SECRET = re.compile(r"\$\{([\w.-]+)\}")
 _MOST_PAGES = 100
 
 
@@ -133,13 +131,12 @@ class McpClient:
         return stdio_client(StdioServerParameters(command=config.command[0], args=[*config.command[1:]], env=env), log)
 
     async def _filled(self, template: str) -> str:
-        values = {}
-        for name in _SECRET.findall(template):
-            if not (value := await self._secrets.get(name)):
-                raise McpError(f"The secret {name} is not set. Run `loomtui secret set {name}`.")
-            values[name] = value
-        self._revealed.update(values.values())
-        return _SECRET.sub(lambda found: values[found[1]], template)
+        try:
+            text, secrets = await self._secrets.fill(template)
+        except NotFound as error:
+            raise McpError(str(error)) from None
+        self._revealed.update(secrets)
+        return text
 
     def _failure(self, error: Exception, last_words: str = "") -> McpError:
         said = f" It said: {one_line(self._without_secrets(last_words))}" if last_words else ""

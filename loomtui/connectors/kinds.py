@@ -22,6 +22,7 @@ _BUILT_IN = {
     "feed": "loomtui.connectors.feed:FeedConnector",
     "mcp": "loomtui.connectors.mcp.connector:McpConnector",
 }
+_UNLISTED = {"demo": "loomtui.demo.post:DemoPost"}
 
 
 def names() -> list[str]:
@@ -29,7 +30,7 @@ def names() -> list[str]:
 
 
 def load(kind: object) -> type[Connector[Any]]:
-    if not (target := _BUILT_IN.get(str(kind)) or _installed().get(str(kind))):
+    if not (target := (_BUILT_IN | _UNLISTED).get(str(kind)) or _installed().get(str(kind))):
         raise BadInput(f"`kind` is {kind!r}; it must be one of {', '.join(names())}.")
     try:
         found = resolve_name(target)

@@ -1,7 +1,9 @@
 """Six weeks of a fictional founder, played through the real pipeline so that they end today.
 
-Each file in `sample/` arrives on the day that its name starts with. With no model to link evidence to a
-hypothesis, this script makes those links, as the user could with `remember --weakens`.
+Each file in `sample/` arrives on the day that its name starts with. They are ordinary mail, notes and calendars, and
+every ask, promise and change in them is found by the built-in reader. This script adds what the founder would have
+typed: a goal, a hypothesis and tasks. Two things stand for a model's work, and are signed so: the links from evidence
+to the hypothesis, and the draft of one reply.
 """
 
 import re
@@ -22,10 +24,13 @@ _DATE = re.compile(r"\{(iso|compact|date|mail) (\d+)(?: ([\d:]+))?\}")
 _CONFIG = {
     "me": {"name": "Noor Haddad", "addresses": ["noor@tidewater.example"]},
     "embedding.name": "none",  # so that the demo downloads nothing
+    "connectors.mail": {"kind": "demo", "trust": "ask"},
 }
+_STAND_IN = "demo, in place of a model"
+_REPLY = "Hi Priya,\n\nGo ahead with the start date in the agreement. We are ready on our side.\n\nNoor"
 # By day: how it bears on the hypothesis, what it shows, and the words that show it.
 _EVIDENCE = {
-    6: (Relation.SUPPORTS, "Linden Vets (7 staff) would pay", "I would gladly pay for this"),
+    6: (Relation.SUPPORTS, "Linden Vets (7 staff) would pay", "It is easily worth the price to us"),
     11: (Relation.WEAKENS, "Brook Animal Care (5 staff) would not pay", "We would not pay for software for that"),
     18: (Relation.WEAKENS, "Copperfield (6 staff) ended its trial", "we will stay with the spreadsheet"),
     29: (None, "Harbour Group (60 staff) has budget for night cover", "We have budget for a tool that fixes this"),
@@ -58,16 +63,19 @@ class _Story:
             loom.settings.clock.set(self._on(day))
             write_private(path := self._folder / sample.name[3:], _DATE.sub(self._dated, sample.read_text("utf-8")))
             await loom.memory.intake.files([path], mine=path.suffix == ".md")
-            await loom.memory.curation.from_structure()
+            await loom.loop.tick()
             if day == 0:
                 await self._set_out()
             if day in _EVIDENCE:
                 await self._note_evidence(*_EVIDENCE[day])
-            if day == 29:
-                await self._follow_the_lead()
+            if day == 24:
+                await self._plan_the_launch()
+            if day == 34:  # She was last here then.
+                await loom.today.visit()
         loom.settings.clock.set(self._now)
-        await loom.loop.tick()
         await loom.chat.send((await loom.chat.current()).id, "When do we launch?")
+        await loom.loop.tick()
+        await self._draft_a_reply()
 
     def _dated(self, match: re.Match[str]) -> str:
         when = self._on(int(match[2]), time.fromisoformat(match[3] or "00:00"))
@@ -86,17 +94,19 @@ class _Story:
         self._hypothesis = await frontier.add_under(
             goal.id, "Small clinics will pay for shift planning", hypothesis=True
         )
-        [launch] = [claim for claim in await self._loom.memory.claims.state() if claim.about == "launch/date"]
-        await frontier.add_task("Book the launch webinar", under=[goal.id, launch.id])
         interviews = await frontier.add_task("Interview ten small clinics", under=[self._hypothesis])
         await frontier.update(interviews.id, TaskState.DOING, reason="four of ten so far")
 
     async def _note_evidence(self, relation: Relation | None, text: str, quote: str) -> None:
-        hit = next(hit for hit in await self._loom.memory.recall.search(quote, touch=False) if quote in hit.text)
+        hit = next(
+            hit
+            for hit in await self._loom.memory.recall.search(quote, layers=["raw"], touch=False)
+            if quote in hit.text
+        )
         statement = Statement(
             text=text,
-            voice=Voice.OUTSIDE,
-            author=hit.author,
+            voice=Voice.INFERENCE,
+            author=_STAND_IN,
             sources=(Quote(hit.id, quote),),
             evidence_for=((relation, self._hypothesis),) if relation else (),
             people=((hit.author or "").partition(" <")[0],),
@@ -104,15 +114,13 @@ class _Story:
         )
         await self._loom.memory.claims.remember(statement)
 
-    async def _follow_the_lead(self) -> None:
-        why = "Harbour Group has the problem and the budget"
-        await self._loom.frontier.add_task("Interview three clinic chains", under=[self._goal], why=why)
-        promise = Statement(
-            text="Send Priya the night cover mock-up",
-            voice=Voice.USER,
-            kind=Kind.COMMITMENT,
-            due=self._on(40, time()),
-            depends_on=(self._goal,),
-            people=("Priya Raman",),
-        )
-        await self._loom.memory.claims.remember(promise)
+    async def _plan_the_launch(self) -> None:
+        decisions = await self._loom.memory.claims.state(kinds=[Kind.DECISION])
+        launch = [claim.id for claim in decisions if "launch" in claim.text]
+        await self._loom.frontier.add_task("Book the launch webinar", under=[self._goal, *launch])
+
+    async def _draft_a_reply(self) -> None:
+        for card in await self._loom.cards.list():
+            await self._loom.cards.look(card.id)  # She has seen none of them, so none has changed under her eyes.
+            if card.draft and card.title == "Pilot agreement":
+                await self._loom.cards.offer_draft(card.id, _REPLY, _STAND_IN)

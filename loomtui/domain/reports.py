@@ -4,18 +4,29 @@ import re
 import textwrap
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from itertools import zip_longest
 from typing import Self
 
 from loomtui.domain.markdown import literal
+from loomtui.domain.plain import PRIVATE
 
 
 @dataclass(frozen=True, slots=True)
 class Line:
     text: str
     id: str | None = None
+    # For a screen that lays the line out: its text in two pieces, and the card that deals with it.
+    body: str = field(default="", metadata=PRIVATE)
+    note: str = field(default="", metadata=PRIVATE)
+    alert: bool = field(default=False, metadata=PRIVATE)  # the note is bad news
+    card: str | None = field(default=None, metadata=PRIVATE)
+    more: tuple[str, ...] = field(default=(), metadata=PRIVATE)  # what goes on rows of its own, below the body
+
+    @classmethod
+    def noted(cls, body: str, note: str, id: str, *, alert: bool = False, card: str | None = None) -> Self:
+        return cls(f"{body} ({note})" if note else body, id, body, note, alert, card)
 
     @property
     def citation(self) -> str:
@@ -60,13 +71,16 @@ def _written(title: str, parts: Iterable[Part], heading: Callable[[str], str], e
 # Each part's label, and the rows that one of its lines may take in the chat.
 _MARGINS = {
     "goals": ("Goal", 2),
+    "calendar": ("Today", 1),
+    "i_owe": ("I owe", 1),
+    "owed": ("Owed", 1),
+    "tasks_due": ("Due", 1),
     "changed": ("Changed", 2),
     "doubts": ("In doubt", 2),
     "holds": ("Holds", 1),
     "hypotheses": ("Unproven", 1),
     "next": ("Next", 2),
     "held_up": ("Held up", 1),
-    "owed": ("Owed", 1),
     "waiting": ("Waiting", 1),
 }
 _HALF_AN_ASIDE = re.compile(r" \([^()]{0,16}$")

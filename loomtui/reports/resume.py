@@ -2,19 +2,17 @@
 
 from datetime import datetime, timedelta
 
-from loomtui.cards import upkeep
 from loomtui.cards.cards import Cards
 from loomtui.domain.conversations import cited_in
 from loomtui.domain.reports import Resume
 from loomtui.domain.times import day
 from loomtui.memory.goals import tree
-from loomtui.reports import parts
+from loomtui.reports import parts, today, visits
 from loomtui.settings.settings import Settings
-from loomtui.store import meta, watching
+from loomtui.store import watching
 from loomtui.store.db import Db
 from loomtui.store.store import Store
 
-_OPENED = "resume.opened"
 _AT_LEAST = timedelta(days=7)
 
 
@@ -34,8 +32,9 @@ class Resumer:
         return await self._store.read(_resume, since)
 
     async def greeting(self) -> Resume | None:
-        """For the app's start: something only on its first start or after an absence, and never an empty one."""
-        now, last = self._settings.clock.now(), await self._store.write(_note_visit)
+        """Something only on the first visit or after an absence, and never an empty one."""
+        now, last = self._settings.clock.now(), await self._store.read(visits.last)
+        await self._store.write(visits.note)
         if last and timedelta() <= now - last < self._absence:
             return None
         overview = await self.build(last if last and last < now else None)
@@ -46,31 +45,25 @@ class Resumer:
         return timedelta(hours=self._settings.config.loop.away_hours)
 
 
-def _note_visit(db: Db) -> datetime | None:
-    """When the user was last in the app, going by its last start and by what they did after that."""
-    opened: float | None = meta.get(db, _OPENED)
-    meta.put(db, _OPENED, db.now.timestamp())
-    if opened is None:
-        return None
-    return max(filter(None, [db.time(opened), watching.user_last_acted(db, db.now)]))
-
-
 def _resume(db: Db, since: datetime) -> Resume:
-    frontier, waiting = tree.read(db), upkeep.waiting(db)
-    changed, step = parts.changed(db, since), parts.next_step(frontier, waiting, db.now)
+    view, frontier = today.read(db, since), tree.read(db)
+    changed, step = view.part("changed"), view.part("next")
     told = {id for line in changed.lines for id in cited_in(line.text + line.citation)}
     told |= {line.id for line in step.lines if line.id}
-    urgent = sum(card.priority == 0 or bool(card.due and card.due.date() == db.now.date()) for card in waiting)
+    urgent = sum(card.priority == 0 or bool(card.due and card.due.date() == db.now.date()) for card in view.cards)
+    waiting = parts.waiting_cards(view.cards, db.now, told, most=min(8, max(3, urgent)))
+    told |= {line.id for line in waiting.lines if line.id}
     found = (
         parts.goals(frontier),
+        view.part("calendar"),
         changed,
-        parts.doubts(db),
+        view.part("doubts"),
         parts.holding(db, told),
         parts.hypotheses(frontier, told),
         step,
         parts.held_up(frontier),
-        parts.owing(db),
-        parts.waiting_cards(waiting, db.now, told, most=min(8, max(3, urgent))),
+        *(parts.untold(view.part(name), told) for name in ("i_owe", "tasks_due", "owed")),
+        waiting,
     )
     title = "Where things stand" + f", and what changed since {day(since, db.now)}" * bool(changed.lines)
     return Resume.of("resume", title, found, empty=not any(part.lines for part in found))

@@ -1,8 +1,9 @@
 """API keys and passwords: from the environment, the keyring, or the encrypted store on a headless host."""
 
 import os
+import re
 
-from loomtui.domain.errors import Refused
+from loomtui.domain.errors import NotFound, Refused
 from loomtui.settings import keyring
 from loomtui.settings.settings import Settings
 from loomtui.settings.waiting import in_thread
@@ -14,6 +15,9 @@ from loomtui.store.store import Store
 _IN_KEYRING = ""
 # The keys that the store had before, which its older backups still need.
 EARLIER_KEYS = "earlier store keys"
+
+
+_NAMED = re.compile(r"\$\{([\w.-]+)\}")
 
 
 class Secrets:
@@ -52,6 +56,15 @@ class Secrets:
         rows = await self._store.read(lambda db: db.rows("SELECT name, value = ? FROM secrets", _IN_KEYRING))
         rows = [row for row in rows if row[0] != EARLIER_KEYS]
         return {name: "keyring" if in_keyring else "store" for name, in_keyring in rows}
+
+    async def fill(self, template: str) -> tuple[str, list[str]]:
+        """The text with each `${NAME}` replaced by the secret of that name, and the secrets that went into it."""
+        values = {}
+        for name in _NAMED.findall(template):
+            if not (value := await self.get(name)):
+                raise NotFound(f"The secret {name} is not set. Run `loomtui secret set {name}`.")
+            values[name] = value
+        return _NAMED.sub(lambda found: values[found[1]], template), list(values.values())
 
 
 def _stored(db: Db, name: str) -> str | None:

@@ -11,7 +11,7 @@ from loomtui.actions.executor import Executor
 from loomtui.domain.errors import LoomError
 from loomtui.domain.progress import Report, unreported
 from loomtui.domain.times import span
-from loomtui.reports.briefs import Briefs
+from loomtui.reports.briefs import Briefs, gathered
 from loomtui.run.run import Run, Runs
 from loomtui.settings import locks
 from loomtui.settings.settings import Settings
@@ -40,9 +40,9 @@ class LoopStatus:
 
     def summary(self, now: datetime) -> str:
         if self.last_tick is None:
-            return "no tick yet"
+            return "not checked yet"
         age = now.timestamp() - self.last_tick.timestamp()
-        when = "ticked just now" if age < 60 else f"ticked {span(age)} ago"
+        when = "checked just now" if age < 60 else f"checked {span(age)} ago"
         return f"{when}, {self.failing[0]} failed" if self.failing else when
 
 
@@ -111,7 +111,7 @@ class Loop:
         elif seen != self._seen:
             result = await self._perform("upkeep", report, "schedule")
         if await self._store.read(schedule.needs_noting, config):
-            for name in await self._store.write(schedule.take_due, config):
+            for name in gathered(await self._store.write(schedule.take_due, config)):
                 try:
                     await self._briefs.deliver(name)
                 except LoomError as error:

@@ -33,7 +33,7 @@ from loomtui.tui.widgets.messages import FilesRequested, ItemRequested, MailRequ
 from loomtui.tui.widgets.text import shown
 from loomtui.tui.widgets.work import Progressed, attempt
 
-_TOUR = "[$warning]Try:[/] [b]^T[/] inspects a reply · [b]tab j j[/] evidence · [b]tab j j h[/] a changed decision"
+_TOUR = "[$warning]Try:[/] [b]tab[/] then [b]a[/] sends a reply · [b]esc j ⏎[/] opens a line · [b]?[/] lists every key"
 _NOTICE_SECONDS = 15
 _UNSENT = "Quit before it is sent?"
 

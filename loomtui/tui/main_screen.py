@@ -51,6 +51,9 @@ class MainScreen(RemappingScreen[None]):
     BINDINGS = [
         Binding("tab", "cycle(1)", "Next pane", id="app.next_pane"),
         Binding("shift+tab", "cycle(-1)", "Previous pane", show=False, id="app.previous_pane"),
+        Binding(
+            "ctrl+y", "today", "Today", tooltip="Today, or back to the conversation", priority=True, id="app.today"
+        ),
         Binding("1", "pane('chat')", "Go to the chat", show=False, id="app.chat"),
         Binding("2", "pane('cards')", "Go to the cards", show=False, id="app.cards"),
         Binding("3", "pane('memory')", "Go to memory", show=False, id="app.memory"),
@@ -58,7 +61,7 @@ class MainScreen(RemappingScreen[None]):
         Binding("w,W", "write", "Write a mail", show=False, id="app.write"),
         Binding("ctrl+g", "stop", "Stop adding files", show=False, id="app.stop"),
         Binding("z", "zoom", "Zoom", tooltip="Zoom this pane, or zoom out", show=False, id="app.zoom"),
-        Binding("R", "tick", "Tick now", tooltip="Tick now: sync and look for cards", show=False, id="app.tick"),
+        Binding("R", "tick", "Check now", tooltip="Check now: sync, and look for cards", show=False, id="app.tick"),
         Binding("B", "backup", "Back up the store now", show=False, id="app.backup"),
         Binding("q", "app.quit", "Quit", show=False, id="app.leave"),
         *(
@@ -195,6 +198,10 @@ class MainScreen(RemappingScreen[None]):
 
     def action_pane(self, name: str) -> None:
         self._activate(next(pane for pane in self.panes if pane.id == name))
+
+    def action_today(self) -> None:
+        self.chat.toggle_today()
+        self._activate(self.chat)
 
     def action_cycle(self, step: int) -> None:
         self._activate(self.panes[(self.panes.index(self.active) + step) % len(self.panes)])

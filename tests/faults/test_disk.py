@@ -123,7 +123,7 @@ def test_output_to_a_full_disk_is_a_failure(run, used):
 def test_the_app_outlasts_a_full_disk_and_keeps_what_was_typed(open_app, small_disk, used):
     disk = small_disk()
     terminal, app = open_app(env=disk.env)
-    terminal.sees("ticked")
+    terminal.sees("checked")
     disk.fill()
     terminal.type("Is the launch still on?\r")
     terminal.sees("full.", "Is the launch still on?")

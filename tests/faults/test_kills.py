@@ -1,8 +1,11 @@
 """After `kill -9`, what was acknowledged is there, nothing is doubled, and the same command finishes the job."""
 
+import shutil
+import signal
 import time
 from contextlib import closing
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 import pytest
 
@@ -10,6 +13,7 @@ from loomtui.domain.ids import IdKind
 from loomtui.store import backups, file, index, migrate
 from loomtui.store.keys import find_key
 from tests.faults.killing import KILLS, LONG_RUN, Killer
+from tests.faults.launcher import until
 from tests.faults.stores import DECISION, assert_sound, column, files_in, opened, texts, write_log
 from tests.support.loop import write_mail
 from tests.support.mail_servers import PASSWORD, SmtpServer, write_certificate
@@ -173,3 +177,84 @@ def test_in_bringing_a_copy_back(killer, run, settings, home, tmp_path, used, lo
         for backup in aside:
             with closing(file.connect(backup, key)) as connection:
                 assert connection.execute("SELECT count(*) FROM records").fetchone() == (len(used) + 1,)
+
+
+def test_in_the_upgrade_from_the_first_release(killer, run, home):
+    release = Path(__file__).parents[1] / "store" / "released" / "0.1.0"
+    for name in ("loom.db", "loom.key", "config.toml"):
+        shutil.copyfile(release / name, home / name)
+    before = column("PRAGMA user_version"), texts(), texts("claims")
+    for _ in killer.everywhere("state"):
+        assert column("PRAGMA user_version") in (before[0], [max(migrate.migrations())])
+        run("state")
+        assert_sound()
+        assert (texts(), texts("claims")) == before[1:]
+        assert_no_leftovers(home)
+
+
+def test_in_reading_what_is_owed(killer, run, settings, tmp_path):
+    for number in range(10):
+        sent = settings.clock.now() - timedelta(days=1, minutes=number)
+        words = f"I will send you the signed contract for site {number} by Friday."
+        write_mail(
+            tmp_path / "in", sent, words, subject=f"Site {number}", sender=f"Person {number} <p{number}@a.example>"
+        )
+    run("ingest", tmp_path / "in")
+    for _ in killer.at_random("tick"):
+        run("tick")
+        assert_sound()
+        assert sorted(one["address"] for one in run("owed", "--json").json) == [f"p{n}@a.example" for n in range(10)]
+        assert len(texts("claims")) == 10
+
+
+def test_in_editing_a_task(killer, run):
+    task = run("goals", "task", "Send the deck by Tuesday", "--json").json
+    for ended in killer.at_random("goals", "edit", task["id"], "--text", "Send the deck by Friday"):
+        assert_sound()
+        held = [(claim["text"][-7:], claim["due"][:10]) for claim in run("state", "--json").json]
+        assert held == [(" Friday", "2026-03-06")] or (held == [("Tuesday", "2026-03-03")] and not ended.out)
+
+
+def test_in_ticking_a_box(killer, run, home):
+    (note := home / "notes" / "plan.md").parent.mkdir()
+    note.write_text("# Plan\n\n- [ ] Order the sign\n")
+    run("ingest", note, "--mine")
+    run("tick")
+    run("goals", "mark", run("goals", "list", "--json").json["tasks"][0]["id"], "done")
+    (card,) = run("cards", "list", "--json").json
+    for _ in killer.everywhere("cards", "approve", card["id"]):
+        run("tick")
+        assert_sound()
+        ticked = run("cards", "show", card["id"], "--json").json["status"] == "approved"
+        assert note.read_text() == f"# Plan\n\n- [{'x' if ticked else ' '}] Order the sign\n"
+
+
+def test_in_forgetting_what_a_draft_quotes(killer, run, settings, inbox, tmp_path):
+    secret = "The results show a mild condition that needs two weeks of rest at home."
+    inbox(1)
+    run(
+        "ingest", write_mail(tmp_path / "in", settings.clock.now(), secret, sender="lab@a.example", to="b@a.example")[0]
+    )
+    (card,) = run("tick", "--json").json["cards"]
+    run("cards", "edit", card["id"], "--text", f"Confirmed. {secret}")
+    for _ in killer.at_random("forget", "r1", "--yes"):
+        assert_sound()
+        (after,) = run("cards", "list", "--json").json
+        kept = secret in texts()
+        assert (after["draft"], after["stale"]) == (f"Confirmed. {secret if kept else '[forgotten]'}", not kept)
+
+
+def test_a_hang_up_in_the_undo_window_always_takes_the_approval_back(launcher, run, settings, inbox, monkeypatch):
+    monkeypatch.delenv("LOOMTUI_NOW")
+    settings.clock.set(datetime.now(UTC))
+    settings.update({"loop.undo_seconds": 600})
+    smtp = inbox(1)
+    (card,) = run("tick", "--json").json["cards"]
+    for _ in range(KILLS):
+        process = launcher.start("cards", "approve", card["id"])
+        until(lambda: column("SELECT id FROM intents"), "the approval", every=0.001)
+        process.signal(signal.SIGHUP)
+        process.signal(signal.SIGHUP)  # A closing terminal and its shell each send one.
+        process.wait()
+        assert column("SELECT status FROM cards") == ["waiting"] and column("SELECT id FROM intents") == []
+    assert smtp.received == []

@@ -24,7 +24,7 @@ async def test_resume_tells_the_five_things(loom):
     assert lines(resume, "changed") == ["Launch on 9 April (was “Launch on 12 March” [c4])"]
     assert [line.split(" (")[0] for line in lines(resume, "holds")] == ["Charge 40 euros"]
     assert lines(resume, "next") == ["Call Ana. Why: she asked for a demo"]
-    assert lines(resume, "waiting") == ["P2 reply: Contract"]
+    assert lines(resume, "waiting") == ["Ana: Contract"]
 
 
 async def test_a_crowded_resume_fits_one_small_screen(loom):
@@ -45,9 +45,9 @@ async def test_a_crowded_resume_fits_one_small_screen(loom):
         "Waiting",
     ]
     page = " ".join(shown)
-    assert page.count("Decision ") + sum(map(int, re.findall(r"\(\+(\d+)\)", page))) == 12 + 4  # changed, and held
+    assert page.count("Decision ") + sum(map(int, re.findall(r"\(\+(\d+)\)", page))) == 12 + 7  # changed, and held
     assert sum(-(-cell_len(line) // 80) for line in resume.plain.split("\n")) <= 22
-    assert "- and 4 more" in resume.text
+    assert "- and 7 more" in resume.text
 
 
 async def test_it_greets_after_an_absence_and_never_with_nothing(loom):

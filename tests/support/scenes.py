@@ -18,12 +18,12 @@ class Scene:
 
 
 SCENES = {
-    "main": Scene(WIDE, (("tab j j", "Give it up"),)),
+    "main": Scene(WIDE, (("tab", "Go ahead with the start date"),)),
     "narrow": Scene(NARROW, ()),
-    "triage": Scene(NARROW, (("tab j", "These cannot both hold"),)),
-    "history": Scene(NARROW, (("shift+tab j j j enter", "History"),)),
+    "triage": Scene((120, 30), (("tab z", "Our lawyer is happy"),)),
+    "history": Scene(NARROW, (("shift+tab j j enter", "may have changed"),)),
     "hypothesis": Scene(NARROW, (("shift+tab G", "Small clinics will"), ("enter", "Evidence"))),
-    "goals": Scene((110, 28), (("tab T", "Interview three"),)),
+    "goals": Scene((110, 28), (("tab T", "Book the launch"),)),
     "inspector": Scene(NARROW, (("ctrl+t", "tokens"),)),
     "strategy-editor": Scene((130, 32), (("tab S", "window"), ("enter", "class Recall"))),
 }
@@ -33,12 +33,10 @@ SCENES = {
 async def staged(home, scene):
     """`home` holds a newly built demo."""
     settings = Settings(Paths.under(home))
-    async with Loom.open(settings) as loom:
-        await loom.resume.greeting()  # so that the conversation is in view, and not the greeting
-        async with running(loom, scene.size, badge="fictional demo") as app:
-            await app.sees("Goal:", "Cards 6", "When do we launch?", "ticked")
-            for keys, text in scene.steps:
-                await app.press(*keys.split())
-                await app.sees(text)
-            await app.settled()
-            yield app
+    async with Loom.open(settings) as loom, running(loom, scene.size, badge="fictional demo") as app:
+        await app.sees("Goal:", "I owe", "checked", "no model · When")
+        for keys, text in scene.steps:
+            await app.press(*keys.split())
+            await app.sees(text)
+        await app.settled()
+        yield app

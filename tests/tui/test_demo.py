@@ -16,9 +16,16 @@ async def test_it_tells_its_story_and_leaves_the_users_home_alone(cli, home, tmp
     claims = (await cli("state", "--all", "--json", env=sample)).json
     cards = (await cli("cards", "list", "--json", env=sample)).json
 
-    assert ("decision", "superseded") in {(claim["kind"], claim["status"]) for claim in claims}
+    assert any("launch is on" in claim["text"] and claim["needs_review"] for claim in claims)
     assert [(claim["supports"], claim["weakens"]) for claim in claims if claim["basis"] == "hypothesis"] == [(1, 3)]
-    assert {card["type"] for card in cards} == {"overdue", "conflict", "evidence", "review", "invitation", "reply"}
+    assert {card["type"] for card in cards} >= {"overdue", "change", "evidence", "invitation", "reply"}
+    assert "Quick question" not in [card["title"] for card in cards]
+    sent = (await cli("cards", "approve", cards[0]["id"], "--json", env=sample)).json
+    assert (sent["title"], sent["action"]["kind"], sent["receipt"]["outcome"]) == (
+        "Pilot agreement",
+        "mail.send",
+        "verified",
+    )
     assert [path.name for path in home.iterdir()] == ["config.toml"]
     assert "not empty" in (await cli("demo", "--json", "--keep", home, status=1)).err
 

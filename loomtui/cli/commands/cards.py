@@ -1,5 +1,7 @@
 import asyncio
 import sys
+from collections.abc import Awaitable
+from contextlib import suppress
 from datetime import time
 
 import click
@@ -90,17 +92,26 @@ async def drafts(loom: Loom, out: Output, id: str) -> None:
 @with_loom
 async def approve(loom: Loom, out: Output, id: str, choice: int | None, digest: str | None) -> None:
     """Do what the card says, and print the receipt."""
-    card = await loom.cards.approve(id, choice=choice, seen=digest, channel=_CHANNEL, wait=False)
-    if card.pending and card.until and (seconds := (card.until - loom.settings.clock.now()).total_seconds()) > 0:
-        out.note(f"Going ahead in {seconds:.0f} s. Ctrl+C or `loomtui cards undo {id}` stops it.")
+    approving = asyncio.ensure_future(loom.cards.approve(id, choice=choice, seen=digest, channel=_CHANNEL, wait=False))
     try:
+        card = await asyncio.shield(approving)
+        if card.pending and card.until and (seconds := (card.until - loom.settings.clock.now()).total_seconds()) > 0:
+            out.note(f"Going ahead in {seconds:.0f} s. Ctrl+C or `loomtui cards undo {id}` stops it.")
         card = await loom.cards.settled(id)
-    except asyncio.CancelledError:
+    except (asyncio.CancelledError, OSError):  # After a hang-up, even the note cannot be written.
         # Left alone, the approval would stand, and the next tick would carry it out.
-        await loom.cards.undo(id, channel=_CHANNEL)
+        undoing = asyncio.create_task(_take_back(loom, approving))
+        while not undoing.done():
+            with suppress(asyncio.CancelledError):  # A closing terminal sends more than one signal.
+                await asyncio.shield(undoing)
+        undoing.result()
         raise LoomError(f"Stopped. {id} was not done, and waits again.") from None
     out.failed = card.status is not CardStatus.APPROVED
     _ruled(loom, out, card)
+
+
+async def _take_back(loom: Loom, approving: Awaitable[Card]) -> None:
+    await loom.cards.undo((await approving).id, channel=_CHANNEL)
 
 
 @command.command()

@@ -31,4 +31,6 @@ async def command(loom: Loom, out: Output, host: str | None, port: int | None) -
     async with serving(loom, host, config.port if port is None else port) as address:
         out.result({"url": address}, f"Serving on {address}")
         with suppress(asyncio.CancelledError):  # Being told to stop is how it ends.
-            await loom.loop.serve()
+            async with asyncio.TaskGroup() as tasks:
+                tasks.create_task(loom.notices.serve(out.note))
+                tasks.create_task(loom.loop.serve())

@@ -15,7 +15,8 @@ from loomtui.memory.reading.comparison import Comparison, Finding
 _LIKELY = 0.43  # A needless doubt costs one key, and a missed one leaves a wrong decision standing.
 _BY_MEANING = 60  # The claims after these are compared only with words that have one in common with them.
 _NEARLY_AS_WELL = 0.8
-_FROM_A_PARTY = 1.5  # in log-odds, as is the next
+_FROM_A_PARTY = 1.5  # in log-odds, as are the next two
+_OF_ANOTHER_KIND = -2.0  # A new date seldom overturns a price or a budget.
 _FROM_AFAR = -1.5  # What the rest of a mail shares with a claim counts for less than what the sentence does.
 
 
@@ -70,6 +71,9 @@ async def _fit(claim: Claim, record: Record, act: Act, comparison: Comparison) -
     if record.mail:
         odds = max(odds, comparison.same_matter(earlier, await comparison.of_whole(act.quote, record)) + _FROM_AFAR)
         odds += _FROM_A_PARTY * _names_sender(claim, record)
+    old, new = features.kinds_of_value(claim.text), features.kinds_of_value(act.quote)
+    if (old, new) == ({"amount"}, {"date"}):
+        odds += _OF_ANOTHER_KIND
     return act.confidence * chance(odds)
 
 

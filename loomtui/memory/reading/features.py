@@ -16,6 +16,7 @@ _MONTHS = frozenset(
     "january february march april june july august september october november december "  # noqa: SIM905
     "jan feb mar apr jun jul aug sep sept oct nov dec".split()
 )
+_MONTHS_AND_MAY = _MONTHS | {"may"}  # Beside a number, "may" is no verb.
 _SPELLINGS = {"'ll": "will", "n't": "not", "'ve": "have", "'re": "are", "'m": "am", "'d": "would", "ca": "can"}
 _SPELLINGS |= {"wo": "will", "pls": "please", "plz": "please", "u": "you", "ur": "your", "thx": "thanks"}
 _SPELLINGS |= {"tmrw": "tomorrow", "€": "$", "£": "$", "¥": "$"}
@@ -110,6 +111,19 @@ def values(text: str) -> frozenset[str]:
     """Its numbers, weekdays and months."""
     words = (word.lower() for word in _TOKEN.findall(text))
     return frozenset(word.rstrip("stndrh") if word[0].isdigit() else word[:3] for word in words if _is_value(word))
+
+
+def kinds_of_value(text: str) -> frozenset[str]:
+    """Whether it gives a "date", an "amount", both or neither. A number beside a month is part of the date."""
+    words = [word.lower() for word in _TOKEN.findall(text)]
+    kinds = set()
+    for place, word in enumerate(words):
+        if word in _DAYS:
+            kinds.add("date")
+        elif word[0].isdigit():
+            beside = {*words[max(place - 1, 0) : place + 2]}
+            kinds.add("amount" if beside.isdisjoint(_MONTHS_AND_MAY) else "date")
+    return frozenset(kinds)
 
 
 def _is_value(word: str) -> bool:

@@ -21,6 +21,7 @@ class ServeConfig(Section, frozen=True):
     port: Annotated[int, Meta(ge=0, le=65535)] = 7466
     allowed_hosts: tuple[str, ...] = ()  # names in the Host header, beyond those of loopback
     allowed_origins: tuple[str, ...] = ()
+    notify: tuple[str, ...] = ()  # Apprise addresses that are told of grave cards; `${NAME}` stands for a secret
 
 
 class PluginConfig(Section, frozen=True):

@@ -53,12 +53,14 @@ def _when(card: Card, now: datetime) -> str:
 def blocks(card: Card, choice: int | None, evidence: Sequence[Evidence], now: datetime, *, full: bool) -> list[Block]:
     """What decides comes first, since a low pane shows only the top. With `full`, evidence is quoted at length."""
     why, _, more = card.why.partition("\n")
+    brief = len(more) < 100 and "\n" not in more
     action = card.choices[choice - 1].action if choice else None if card.choices else card.action
     return [
         *_state(card, full=full),
         *([Block(shown(why, limit=_WHOLE if full else 300), "Why")] if why else []),
+        *([Block(shown(more), " ")] if more and brief else []),
         *_will(card, choice),
-        *([Block(shown(more), "Detail")] if more else []),
+        *([Block(shown(more), "Detail")] if more and not brief else []),
         *_payload(card, choice, action),
         *evidence_blocks(evidence, now, full=full),
     ]
@@ -105,8 +107,10 @@ def _payload(card: Card, choice: int | None, action: Action | None) -> Iterator[
     for name, value in card.wording(choice).particulars if action else ():
         yield Block(shown(value, limit=_WHOLE), one_line(name, 9).capitalize())
     if action and "body" in action.payload:
-        label = {None: "Draft", "user": "Yours"}.get(card.drafter, "Drafted")
+        label = "Yours" if card.drafter == "user" else "Draft"
         yield Block(shown(card.draft or "(empty: edit it first)", "italic", _WHOLE), label)
+        if card.drafter not in (None, "user"):
+            yield Block(line(f"Written by: {card.drafter}", "dim"), " ")
 
 
 def evidence_blocks(evidence: Sequence[Evidence], now: datetime, *, full: bool) -> Iterator[Block]:

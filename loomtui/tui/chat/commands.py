@@ -14,6 +14,7 @@ from loomtui.domain.errors import BadInput
 from loomtui.domain.markdown import literal
 from loomtui.domain.records import Voice
 from loomtui.domain.text import count, one_line
+from loomtui.domain.times import moment
 from loomtui.loom import Loom
 from loomtui.models.values import AGENT_PREFIX
 from loomtui.settings.paths import write_private
@@ -141,7 +142,27 @@ async def _remember(pane: ChatSurface, text: str) -> None:
         f"It supersedes “{literal(old.text, 120)}” [{old.id}]. " for old in history if old.superseded_by == claim.id
     )
     what = claim.basis if claim.basis is Basis.HYPOTHESIS else claim.kind
-    await pane.transcript.note(f"Remembered ({what}): [{claim.id}] {literal(claim.text, 200)}\n\n{replaced}")
+    await pane.note(f"Remembered ({what}): [{claim.id}] {literal(claim.text, 200)}\n\n{replaced}")
+
+
+@command("today")
+async def _today(pane: ChatSurface, _: str) -> None:
+    """Your day: events, what you owe, and what changed"""
+    pane.show_today(True)
+
+
+@command("task", "TEXT")
+async def _task(pane: ChatSurface, text: str) -> None:
+    """Add a task, as in: Send references by Wednesday"""
+    task = await pane.loom.frontier.add_task(text)
+    due = f", due {task.due:%a} {moment(task.due, pane.loom.settings.clock.now())}" if task.due else ""
+    pane.notify(f"Added “{one_line(task.text, 60)}”{due}.")
+
+
+@command("connect")
+async def _connect(pane: ChatSurface, _: str) -> None:
+    """Connect your mail, your calendar or another source"""
+    await pane.screen.run_action("place('connectors')")
 
 
 @command("add", "PATH", _paths)
@@ -160,7 +181,7 @@ async def _attach(pane: ChatSurface, typed: str) -> None:
 async def _resume(pane: ChatSurface, extent: str) -> None:
     """Your goal, what changed, what is next and what waits"""
     resume = await pane.loom.resume.build()
-    await pane.transcript.note((resume.text if extent == "all" else glance(resume, pane.size)) or NOTHING_TO_RESUME)
+    await pane.note((resume.text if extent == "all" else glance(resume, pane.size)) or NOTHING_TO_RESUME)
 
 
 @command("new")
@@ -272,4 +293,4 @@ async def _help(pane: ChatSurface, _: str) -> None:
     await pane.loom.chat.commands(pane.conversation.id)  # loads the strategy, if it was saved since its last turn
     known = _every_command(pane.loom, pane.conversation)
     rows = [f"| `{f'/{name} {usage}'.strip()}` | {literal(help, 100)} |" for name, (usage, help) in known.items()]
-    await pane.transcript.note("\n".join(["| Command | Does |", "|-|-|", *rows]))
+    await pane.note("\n".join(["| Command | Does |", "|-|-|", *rows]))

@@ -44,7 +44,7 @@ class Composer(OrderedTextArea):
         """Another completion is chosen."""
 
     def __init__(self, suggest: Callable[[str], list[Completion]]) -> None:
-        super().__init__(placeholder="Ask, or type / for commands", highlight_cursor_line=False)
+        super().__init__(placeholder="Ask, say what to do, or type / for commands", highlight_cursor_line=False)
         self.cursor_blink = False  # An idle app sends nothing to the terminal.
         self.completion = 0  # the chosen one
         self._suggest = suggest

@@ -13,6 +13,7 @@ from loomtui.tui.widgets.text import line
 WELCOME = """\
 Ask about anything in memory, and the answer cites its sources.
 
+- `/connect` connects your mail and calendar
 - `/add PATH` reads notes, mail or documents
 - `/remember goal: …` states what you are after
 - `/` lists every command"""

@@ -17,18 +17,26 @@ from loomtui.domain.errors import BadInput, LoomError, NotFound
 from loomtui.domain.text import storable
 from loomtui.loom import Loom
 from loomtui.tui.chat.composer import Composer
-from loomtui.tui.chat.lines import WELCOME, Completion, completion_lines, facts_line, glance
+from loomtui.tui.chat.lines import WELCOME, Completion, completion_lines, facts_line
 from loomtui.tui.chat.saves import announce_saves
 from loomtui.tui.chat.surface import ChatSurface
 from loomtui.tui.chat.transcript import Transcript
 from loomtui.tui.widgets.keys import key_for
+from loomtui.tui.widgets.messages import CountChanged
 from loomtui.tui.widgets.text import line
 from loomtui.tui.widgets.work import FOLLOWING, attempt, follow
 
 if TYPE_CHECKING:
     from loomtui.chat.turn import Update
+    from loomtui.tui.today.view import TodayView
 
 _DRAFT_SECONDS = 0.2
+_RECHECK_SECONDS = 30  # Dates arrive without any write.
+
+
+async def _load(*modules: str) -> None:
+    for module in modules:
+        await asyncio.to_thread(import_module, f"loomtui.{module}")
 
 
 class ChatPane(ChatSurface):
@@ -57,6 +65,8 @@ class ChatPane(ChatSurface):
         super().__init__(loom)
         self.transcript, self.composer = Transcript(loom), Composer(self._complete)
         self.attachments = []
+        self.today: TodayView | None = None  # until the pane has started
+        self._on_today, self.transcript.display = True, False
         self.ready = asyncio.Event()
         self._facts, self._completions = Static(id="facts"), Static(id="completions")
         self._turn: Worker[None] | None = None
@@ -76,14 +86,50 @@ class ChatPane(ChatSurface):
 
     async def start(self) -> None:
         """The composer takes keys before this. What the rest needs is loaded beside the event loop."""
-        for module in ("chat.chat", "tui.chat.message", "tui.chat.commands"):
-            await asyncio.to_thread(import_module, f"loomtui.{module}")
+        await _load("tui.today.view", "reports.today")
+        from loomtui.tui.today.view import TodayView
+
+        self.today = TodayView(self.loom)
+        self.today.display = self._on_today
+        await self.mount(self.today, before=0)
+        await self.today.reload()
+        await _load("chat.chat", "tui.chat.message", "tui.chat.commands")
         await self._open(await self.loom.chat.current())
         follow(self, self.loom, self._reload)
+        self.set_interval(_RECHECK_SECONDS, lambda: attempt(self, self._reload_today(), only="today"))
         self.ready.set()
         attempt(self.transcript, announce_saves(self, self.loom, self.conversation), only=FOLLOWING)
-        if (greeting := await self.loom.resume.greeting()) and not self.busy:
-            await self.transcript.note(glance(greeting, self.size))
+
+    @property
+    def label(self) -> str:
+        return f"{self.TITLE} · Today" if self._on_today else self.TITLE
+
+    def show_today(self, shown: bool) -> None:
+        """Today and the conversation take turns above the composer."""
+        if shown == self._on_today:
+            return
+        if not self.composer.has_focus and self.has_focus_within:
+            self.enter()
+        self._on_today, self.transcript.display = shown, not shown
+        if self.today:
+            self.today.display = shown
+            attempt(self, self._reload_today(), only="today")
+        self.post_message(CountChanged(self.count))
+
+    def toggle_today(self) -> None:
+        """From anywhere else it goes to Today, and from Today back to the conversation."""
+        self.show_today(not (self._on_today and self.has_focus_within))
+
+    async def _reload_today(self) -> None:
+        if self.today and self._on_today:
+            await self.today.reload()
+
+    async def note(self, text: str) -> None:
+        self.show_today(False)
+        await self.transcript.note(text)
+
+    def on_today_view_left(self, event: "TodayView.Left") -> None:
+        self._write(event.typed)
 
     async def _open(self, conversation: Conversation) -> None:
         self.conversation, self._draft, self._editing = conversation, conversation.draft, None
@@ -104,9 +150,11 @@ class ChatPane(ChatSurface):
             self.composer.put(self.composer.text.removeprefix(left))
             self.attach([])
             await self._open(conversation)
+        self.show_today(False)
         self.enter()
 
     async def _reload(self) -> None:
+        await self._reload_today()
         shown = self.conversation.id
         try:
             conversation = await self.loom.chat.get(shown)
@@ -136,7 +184,8 @@ class ChatPane(ChatSurface):
 
     def attach(self, attachments: list[Attachment]) -> None:
         self.attachments = attachments
-        self._show_facts()
+        if self.ready.is_set():  # A paste can come before the conversation is loaded.
+            self._show_facts()
 
     def edit(self, message: ChatMessage) -> None:
         if self.composer.text.strip():
@@ -199,6 +248,7 @@ class ChatPane(ChatSurface):
 
     async def _take_turn(self, start: Callable[..., Awaitable[ChatMessage]], typed: str = "") -> None:
         self._doing = "Sending"
+        self.show_today(False)
         try:
             reply = await start(watch=self._watch, attended=True)
             if reply.model is None:
@@ -245,15 +295,18 @@ class ChatPane(ChatSurface):
 
     def _browse(self) -> None:
         self.transcript.select(None)
-        self.screen.set_focus(self.transcript)
+        self.screen.set_focus(self.today.list if self.today and self._on_today else self.transcript)
+
+    def _write(self, typed: str) -> None:
+        self.enter()
+        if not self.composer.text:
+            self.composer.insert(typed)
 
     def on_transcript_chosen(self, event: Transcript.Chosen) -> None:
         from loomtui.tui.chat.gestures import carry_out
 
         if event.what in ("write", "command"):
-            self.enter()
-            if event.what == "command" and not self.composer.text:
-                self.composer.insert("/")
+            self._write("/" if event.what == "command" else "")
         else:
             attempt(self, carry_out(self, event.what))
 

@@ -14,6 +14,13 @@ class ChatSurface(Pane):
         """Show another conversation."""
         raise NotImplementedError
 
+    async def note(self, text: str) -> None:
+        """Say something of loomtui's own, which is no part of the conversation."""
+        raise NotImplementedError
+
+    def show_today(self, shown: bool) -> None:
+        raise NotImplementedError
+
     def attach(self, attachments: list[Attachment]) -> None:
         """Set what goes with the next message."""
         raise NotImplementedError

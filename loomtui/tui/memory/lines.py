@@ -34,12 +34,12 @@ def row(item: Claim | Record, width: int, now: datetime) -> Content:
 def _sign(claim: Claim) -> Content:
     """The one thing most worth knowing about it."""
     if claim.needs_review and claim.status is not Status.DISPUTED:
-        return Content.styled("! review", "$warning")
+        return Content.styled("! check", "$warning")
     if claim.status is not Status.ACTIVE:
         return Content.styled(claim.status, STATUS_STYLES.get(claim.status, "dim"))
     if claim.basis is Basis.HYPOTHESIS:
         return balance(claim.supports, claim.weakens)
-    return Content.styled(claim.basis, "dim")
+    return Content.styled("inferred" if claim.basis is Basis.INFERENCE and not claim.owed else "", "dim")
 
 
 def origin(record: Record) -> str:

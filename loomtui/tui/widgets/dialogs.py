@@ -91,6 +91,14 @@ class Ask(Dialog[str]):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         return action != "complete" or self._input.suggester is not None
 
+    def on_input_changed(self) -> None:
+        self.call_after_refresh(self._show_the_end)
+
+    def _show_the_end(self) -> None:
+        """After a paste, Textual scrolls before the line has grown, which leaves the cursor out of sight."""
+        if self._input.cursor_at_end:
+            self._input.scroll_to(x=self._input.max_scroll_x, animate=False, force=True)
+
     async def action_complete(self) -> None:
         if self._input.suggester and (whole := await self._input.suggester.get_suggestion(self._input.value)):
             self._input.value = inert(whole)

@@ -8,7 +8,7 @@ from textual.widget import Widget
 from loomtui.tui.widgets.keys import key_name
 
 # These keep their place at the right edge. The palette yields its own to any other hint.
-_ALWAYS = ("app.next_pane", "app.help", "app.palette")
+_ALWAYS = ("app.today", "app.next_pane", "app.help", "app.palette")
 _FIRST = {"enter": 0, "escape": 1}
 
 

@@ -23,6 +23,7 @@ class RowList(ScrollView, can_focus=True):
         &:focus > .rows--cursor { background: $row-cursor; }
     }
     """
+    SIGN_NEEDS_FOCUS = False  # whether the sign at the cursor is hidden while the focus is elsewhere
     COMPONENT_CLASSES = {"rows--cursor"}
     BINDINGS = [
         Binding("j,down", "move(1)", "Next row", show=False, id="list.down"),
@@ -94,7 +95,7 @@ class RowList(ScrollView, can_focus=True):
             content = lines[y].content if y < len(lines) else Content("")
         elif index >= len(self.rows):
             content = Content("")
-        elif index == self.cursor:
+        elif index == self.cursor and (self.has_focus or not self.SIGN_NEEDS_FOCUS):
             style = self.get_visual_style("rows--cursor")
             content = Content.assemble(("▸ ", "$primary"), self._draw(self.rows[index], room))
         else:

@@ -1,0 +1,187 @@
+"""Today: the one view of the day that the app's first screen, `loomtui today`, `resume` and the briefs draw on."""
+
+from collections.abc import Container, Iterable, Iterator, Sequence
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+from loomtui.cards import card_writer, upkeep
+from loomtui.cards.cards import Cards
+from loomtui.connectors.hub import Connectors, ConnectorStatus
+from loomtui.domain.agenda import midnight, start_words
+from loomtui.domain.cards import Card, is_overdue
+from loomtui.domain.claims import Claim
+from loomtui.domain.goals import Task, TaskState
+from loomtui.domain.owed import Debt
+from loomtui.domain.reports import Line, Part
+from loomtui.domain.text import count, one_line
+from loomtui.domain.times import day, span
+from loomtui.domain.today import Due, Today
+from loomtui.memory import agenda, changes
+from loomtui.memory.goals import tree
+from loomtui.memory.reading import owed
+from loomtui.reports import parts, visits
+from loomtui.settings.settings import Settings
+from loomtui.store import claims, readings, watching
+from loomtui.store.db import Db
+from loomtui.store.store import Store
+
+_DAY = timedelta(days=1)
+_OLD_NEWS = timedelta(hours=3)  # A source that was last read longer ago than this is pointed out.
+_READ_FIRST = timedelta(days=30)  # Older mail is read in the background, and changes little about today.
+_MOST = 5  # lines of one part
+_UNFOLDED = 500
+
+
+class Todays:
+    def __init__(self, settings: Settings, store: Store, cards: Cards, connectors: Connectors) -> None:
+        self._settings = settings
+        self._store = store
+        self._cards = cards
+        self._connectors = connectors
+
+    async def visit(self) -> datetime:
+        """Notes that the user is looking now. Gives the time from which what changed is news to them."""
+        since = await self._store.read(visits.news_since)
+        await self._store.write(visits.note)
+        return since
+
+    async def build(self, since: datetime | None = None, *, unfolded: Container[str] = ()) -> Today:
+        """Each part shows its first few lines, unless its name is `unfolded`."""
+        await self._cards.refresh()
+        today = await self._store.read(read, since or await self._store.read(visits.news_since), unfolded)
+        sources = await self._connectors.status()
+        unread = await self._store.read(readings.count_unread, today.now - _READ_FIRST)
+        behind = any(not one.ok or not one.last_sync or today.now - one.last_sync > _OLD_NEWS for one in sources)
+        return replace(today, freshness=_freshness(sources, unread, today.now), behind=behind)
+
+
+def read(db: Db, since: datetime, unfolded: Container[str] = ()) -> Today:
+    now, start = db.now, midnight(db.now)
+    waiting = [card_writer.worded(db, card) for card in upkeep.waiting(db)]
+    card_for = {id: card.id for card in reversed(waiting) for id in card.evidence}
+    debts, frontier = owed.debts(db), tree.read(db)
+    in_debts = {id for debt in debts for id in debt.claims}
+    tasks = [task for task in frontier.tasks if task.id not in in_debts and _is_due(task, start + _DAY)]
+    doubted = [claim for claim in watching.to_review(db) if claim.current and claim.id not in in_debts]
+    doubts = [_doubt(db, claim, card_for.get(claim.id)) for claim in sorted(doubted, key=_latest_doubt)]
+    told = in_debts | {claim.id for claim in doubted}
+    changed = [*_moved(db, since), *(line for line in changes.between(db, since) if line.id not in told)]
+    debt_lines = {debt.id: _debt(debt, now, card_for) for debt in debts}
+    pressing = sorted(debts, key=lambda debt: _pressure(debt, now, waiting, debt_lines[debt.id].card))
+
+    def part(name: str, title: str, lines: Iterable[Line]) -> Part:
+        return parts.part(name, title, lines, _UNFOLDED if name in unfolded else _MOST)
+
+    found = (
+        parts.calendar(db, "Today", start, start + _DAY),
+        parts.next_step(frontier, waiting, now),
+        part("i_owe", "I owe", (debt_lines[debt.id] for debt in pressing if debt.by_me)),
+        part("tasks_due", "Due", (_task(task, now, card_for.get(task.id)) for task in tasks)),
+        part("owed", "Owed to me", (debt_lines[debt.id] for debt in pressing if not debt.by_me)),
+        part("doubts", "May no longer hold", doubts),
+        part("changed", f"What changed since {_since_words(since, now)}", changed),
+    )
+    return Today(
+        now=now,
+        since=since,
+        events=tuple(agenda.between(db, start, start + _DAY)),
+        due=tuple(sorted(_due(debts, tasks, now), key=lambda one: one.due, reverse=True)),
+        cards=tuple(waiting),
+        changed=tuple(changed),
+        doubts=tuple(doubts),
+        owed=tuple(debts),
+        parts=found,
+    )
+
+
+def _latest_doubt(claim: Claim) -> float:
+    return -claim.doubt.time.timestamp() if claim.doubt else 0
+
+
+def _is_due(task: Task, before: datetime) -> bool:
+    return task.state is not TaskState.DONE and task.due is not None and task.due < before
+
+
+def _due(debts: Sequence[Debt], tasks: Sequence[Task], now: datetime) -> Iterator[Due]:
+    for debt in debts:
+        if debt.due and debt.due < midnight(now) + _DAY:
+            yield Due(
+                id=debt.id,
+                text=debt.text,
+                due=debt.due,
+                overdue=debt.overdue,
+                direction=debt.direction,
+                person=debt.person,
+            )
+    for task in tasks:
+        assert task.due
+        yield Due(id=task.id, text=task.text, due=task.due, overdue=is_overdue(task.due, now))
+
+
+def _pressure(debt: Debt, now: datetime, waiting: Sequence[Card], card: str | None) -> tuple[bool, int, float]:
+    """What is due today comes first, and then the order of the cards, which knows the stakes."""
+    today = debt.due is not None and midnight(debt.due.astimezone(now.tzinfo)) == midnight(now)
+    place = next((place for place, one in enumerate(waiting) if one.id == card), len(waiting))
+    return not today, place, (debt.due or debt.since + 365 * _DAY).timestamp()
+
+
+def _debt(debt: Debt, now: datetime, card_for: dict[str, str]) -> Line:
+    ids = [*debt.claims, *(quote.record for quote in reversed(debt.sources))]
+    card = next((card_for[id] for id in ids if id in card_for), None)
+    words = one_line(debt.text, 160)
+    if debt.subject and debt.subject.casefold() not in words.casefold():
+        words = f"{one_line(debt.subject, 60)} · {words}"
+    who = debt.person.partition(" ")[0]
+    note = debt.timing(now)
+    return Line.noted(
+        f"{who}: {words}" if who else words, note, debt.id, alert=debt.overdue or "today" in note, card=card
+    )
+
+
+def _task(task: Task, now: datetime, card: str | None) -> Line:
+    assert task.due
+    late = (now.date() - task.due.date()).days
+    note = f"{count(late, 'day')} late" if late else "due today"
+    return Line.noted(one_line(task.text, 160), note, task.id, alert=True, card=card)
+
+
+def _doubt(db: Db, claim: Claim, card: str | None) -> Line:
+    words = f"“{one_line(claim.titled, 100).rstrip('.')}”"
+    if not claim.doubt:
+        return Line.noted(words, "its grounds changed", claim.id, card=card)
+    who = (claim.doubt.author or "").partition(" <")[0].partition(" ")[0] or "A note"
+    more = [f"{who}: “{one_line(claim.doubt.quote, 200)}” [{claim.doubt.record}]"]
+    if resting := [one for one in claims.dependants(db, claim.id) if one.current]:
+        others = f" and {len(resting) - 1} more rest" if resting[1:] else " rests"
+        more.append(f"“{one_line(resting[0].text, 80)}” [{resting[0].id}]{others} on it")
+    body = f"{words} may have changed"
+    return Line(f"{body}. {'; '.join(more)}", claim.id, body, card=card, more=tuple(more))
+
+
+def _moved(db: Db, since: datetime) -> Iterator[Line]:
+    for event in agenda.moved_since(db, since):
+        assert event.moved_from
+        new, old = (start_words(time, db.now, all_day=event.all_day) for time in (event.start, event.moved_from))
+        yield Line(f"{one_line(event.title, 100)} moved to {new}, from {old}", event.id)
+
+
+def _since_words(since: datetime, now: datetime) -> str:
+    days = (now.date() - since.astimezone(now.tzinfo).date()).days
+    if days < 2:
+        return "yesterday" if days == 1 else "this morning"
+    return f"{since.astimezone(now.tzinfo):%A}" if days < 7 else day(since, now)
+
+
+def _freshness(sources: Sequence[ConnectorStatus], unread: int, now: datetime) -> str:
+    facts = [f"{source.name} is failing" for source in sources if not source.ok]
+    working = [source for source in sources if source.ok]
+    if not sources:
+        facts.append("no mail connected")
+    elif any(source.last_sync is None for source in working):
+        facts.append("not synced yet")
+    elif times := [source.last_sync for source in working if source.last_sync]:
+        age = (now - min(times)).total_seconds()
+        facts.append("synced just now" if age < 60 else f"synced {span(age)} ago")
+    if unread:
+        facts.append(f"{unread:,} still to read")
+    return " · ".join(facts)
