@@ -27,7 +27,8 @@ from tests.support.programs import ROOT
 from tests.support.scenes import TODAY
 
 RELEASED = Path(__file__).with_name("released")
-WORDED = ("/will", "tasks/why", "tasks/detail")
+WORDED = ("/will", "tasks/why", "tasks/detail", "choices/label")
+REWRITTEN = ("/title", "/why")  # A conflict card is written anew from its claims.
 
 
 async def contents(loom):
@@ -48,9 +49,15 @@ async def contents(loom):
 def assert_holds(now, then, where=""):
     """A later release may add fields, and word what it does not store in another way."""
     if isinstance(then, dict):
+        worded = WORDED + REWRITTEN if then.get("type") == "conflict" else WORDED
         for key, value in then.items():
-            if not f"{where}/{key}".endswith(WORDED):
+            if not f"{where}/{key}".endswith(worded):
                 assert_holds(now[key], value, f"{where}/{key}")
+    elif where == "/people":
+        known = {person["id"]: person for person in now}
+        for person in then:  # Mail may bring more people, and more addresses for each.
+            assert set(person.pop("aliases")) <= set(known[person["id"]]["aliases"])
+            assert_holds(known[person["id"]], person, "/person")
     elif isinstance(then, list):
         for one, other in zip(now, then, strict=True):
             assert_holds(one, other, where)
@@ -84,6 +91,11 @@ async def test_an_upgraded_store_has_its_last_30_days_read(home):
         assert set(read) == {id for id, days in ages.items() if days < 30} != set(ages)
 
 
+def test_no_two_migrations_share_a_number():
+    """One of them would silently never run."""
+    assert sorted(migrate.FOLDER.glob("*.sql")) == list(migrate.migrations().values())
+
+
 async def add_this_release():
     os.environ.update(LOOMTUI_NOW=TODAY, TZ="Europe/Berlin")
     (target := RELEASED / __version__).mkdir()
@@ -113,8 +125,3 @@ async def add_this_release():
 
 if __name__ == "__main__":
     asyncio.run(add_this_release())
-
-
-def test_no_two_migrations_share_a_number():
-    """One of them would silently never run."""
-    assert sorted(migrate.FOLDER.glob("*.sql")) == list(migrate.migrations().values())

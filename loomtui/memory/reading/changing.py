@@ -72,7 +72,7 @@ async def _fit(claim: Claim, record: Record, act: Act, comparison: Comparison) -
         odds = max(odds, comparison.same_matter(earlier, await comparison.of_whole(act.quote, record)) + _FROM_AFAR)
         odds += _FROM_A_PARTY * _names_sender(claim, record)
     old, new = features.kinds_of_value(claim.text), features.kinds_of_value(act.quote)
-    if (old, new) == ({"amount"}, {"date"}):
+    if old == {"amount"} and new == {"date"}:
         odds += _OF_ANOTHER_KIND
     return act.confidence * chance(odds)
 

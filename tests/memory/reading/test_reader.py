@@ -37,6 +37,13 @@ async def test_a_decision_in_my_own_prose_is_flagged_by_later_mail(loom, embedde
     assert MOVED in (await loom.context.build("stocktake", 2000)).text.split(f"[{claim.id}]")[1].split("\n")[0]
 
 
+async def test_a_new_date_puts_no_budget_in_doubt(loom):
+    await say(loom, "Spend at most 8,000 euros before the stocktake", kind="constraint")
+    advance(loom, days=1)
+    await mail(loom, MOVED, subject="Stocktake")
+    assert await tick(loom) == []
+
+
 async def doubted(loom):
     claim = await say(loom, "Do the stocktake on 7 April", kind="decision")
     advance(loom, days=1)
