@@ -4,4 +4,4 @@ Start at `loom.py`. Its `Loom` wires the other packages together, and the three 
 `agents/`) all work through it. `docs/architecture.md` says how the packages are layered.
 """
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

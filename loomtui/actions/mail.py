@@ -13,6 +13,7 @@ from loomtui.domain.goals import TaskState
 from loomtui.domain.letters import Envelope
 from loomtui.domain.text import one_line
 from loomtui.memory.goals import tree
+from loomtui.memory.reading import owed
 from loomtui.settings.sections.loop import LoopConfig
 from loomtui.store import rules, watching
 from loomtui.store.db import Db
@@ -65,6 +66,8 @@ class SendMail(MailAction):
         return all(address in named or watching.written_to(db, address) for address in map(str.lower, everyone))
 
     def follow_up(self, db: Db, card: Card, config: LoopConfig) -> None:
+        if self.in_reply_to:
+            owed.note_answered(db, card.evidence, self.action.target)
         if card.proposal.task:
             until = db.now + timedelta(days=config.follow_up_days)
             tree.mark(db, card.proposal.task, TaskState.WAITING, reply_from=self.action.target.lower(), until=until)

@@ -100,6 +100,8 @@ async def _tell(screen: Widget, result: Ingested) -> None:
     if len(result.failed) > len(problems):
         problems.append("- `loomtui ingest --json` lists the others")
     chat = screen.query_one(ChatPane)
+    if problems:
+        chat.show_today(False)
     await chat.transcript.note("\n".join([str(result), *problems]))
-    if not chat.display:
+    if not (chat.display and chat.transcript.display):
         screen.notify(str(result), severity="warning" if problems else "information")

@@ -26,6 +26,7 @@ async def test_it_tells_its_story_and_leaves_the_users_home_alone(cli, home, tmp
         "mail.send",
         "verified",
     )
+    assert "go-ahead" not in (await cli("owed", env=sample)).out
     assert [path.name for path in home.iterdir()] == ["config.toml"]
     assert "not empty" in (await cli("demo", "--json", "--keep", home, status=1)).err
 

@@ -9,6 +9,8 @@ async def test_resume_shows_the_goal_and_the_rest_at_80x24(loom):
     for number in range(20):
         await say(loom, f"Decision {number}, which takes a good many words to state in full", kind="decision")
     async with running(loom, NARROW) as app:
+        await app.type("/resume")
+        await app.press("enter")
         await app.sees("Where things stand", "Win pilots", "Changed", "Holds")
 
 

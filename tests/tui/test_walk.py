@@ -62,6 +62,7 @@ async def test_the_walk(settings, gateway, model, files, size):
     assert email.message_from_bytes(saved.read_bytes())["In-Reply-To"] == "<contract@example.com>"
     async with Loom.open(settings, gateway=gateway) as loom, running(loom, size) as app:
         await app.until(lambda: app.app.main.panes[0].ready.is_set())
+        await app.press("ctrl+y")
         await app.sees("Where do we stay in Kyoto?", "At the Sakura inn")
         await app.press("tab", "h")
         await app.sees("Contract question", "verified")

@@ -16,7 +16,7 @@ _LIKELY = 0.43  # A needless doubt costs one key, and a missed one leaves a wron
 _BY_MEANING = 60  # The claims after these are compared only with words that have one in common with them.
 _NEARLY_AS_WELL = 0.8
 _FROM_A_PARTY = 1.5  # in log-odds, as are the next two
-_OF_ANOTHER_KIND = -2.0  # A new date seldom overturns a price or a budget.
+_OF_ANOTHER_KIND = -4.0  # A new date seldom overturns a price or a budget.
 _FROM_AFAR = -1.5  # What the rest of a mail shares with a claim counts for less than what the sentence does.
 
 

@@ -1,6 +1,6 @@
 """What is owed: the open commitments, with each reminder folded into the request that it repeats."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from dataclasses import replace
 from datetime import datetime
 
@@ -92,6 +92,15 @@ def debt_of(db: Db, id: str) -> Debt:
     if found := next((debt for debt in debts(db) if id in debt.claims), None):
         return found
     raise NotFound(f"{id[:40]} is not an open promise or request. `loomtui owed` lists them.")
+
+
+def note_answered(db: Db, mails: Container[str], address: str) -> None:
+    """A reply to these mails has gone to `address`, so what they asked need not wait for its sent copy to be read."""
+    for debt in debts(db):
+        answered = debt.address == address.lower() and any(quote.record in mails for quote in debt.sources)
+        if answered and debt.by_me and debt.requested:
+            for claim in debt.claims:
+                rulings.finish(db, claim)
 
 
 def reschedule(db: Db, id: str, due: datetime | None) -> None:

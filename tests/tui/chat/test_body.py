@@ -104,6 +104,7 @@ async def test_a_link_is_copied_text_can_be_selected_and_a_huge_reply_is_cut(loo
     await loom.store.write(messages.add, id, 0, "user", "Where?")
     await loom.store.write(messages.add, id, 1, "assistant", "First line.\n\nOn [our page](https://example.com/a'b).")
     async with running(loom, NARROW) as app:
+        await app.press("ctrl+y")
         await app.sees("On our page.")
         y, row = next((y, row) for y, row in enumerate(app.text.splitlines()) if "our page" in row)
         await app.pilot.click(offset=(row.index("our page"), y))

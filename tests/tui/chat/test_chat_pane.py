@@ -108,6 +108,7 @@ async def test_a_long_conversation_mounts_a_page_and_can_be_walked(loom):
 
     await loom.store.write(fill)
     async with running(loom, NARROW) as app:
+        await app.press("ctrl+y")
         await app.sees("Message 199.")
         transcript = app.app.main.panes[0].transcript
         assert len(transcript.views) == PAGE
@@ -140,7 +141,7 @@ async def test_a_crashed_strategys_warning_is_in_view_beside_a_long_reply(loom):
     loom.settings.update({"chat.strategy": "mine"})
     async with running(loom, NARROW) as app:
         chat = await say(app, "What about the launch?")
-        await app.sees("Recall only")
+        await app.sees("Launch step 0")
         await app.until(lambda: not chat.busy)
         await app.settled()
         assert chat.transcript.scroll_y < chat.transcript.max_scroll_y
@@ -153,6 +154,7 @@ async def test_adding_files_behind_another_pane_leaves_the_chat_at_its_end(loom,
         await loom.store.write(messages.add, id, depth, ("user", "assistant")[depth % 2], f"Message {depth}.\n\nMore.")
     (path := tmp_path / "note.md").write_text("A note.")
     async with running(loom, NARROW) as app:
+        await app.press("ctrl+y")
         await app.sees("Message 9.")
         await app.press("tab")
         app.app.main.add_files(str(path))
