@@ -1,29 +1,24 @@
 """The Textual app: themes, keys, the loop in the background, and leaving cleanly."""
 
 import asyncio
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Sequence
 from contextlib import suppress
 from typing import Any
 
-from rich.text import Text
 from textual import events
-from textual._compositor import ChopsUpdate
-from textual.app import App
 from textual.binding import Binding
 from textual.content import Content
-from textual.filter import Monochrome, NoColor
+from textual.filter import LineFilter, Monochrome, NoColor
 from textual.notifications import SeverityLevel
 from textual.screen import Screen
 from textual.widgets import Static
-from textual.worker import WorkerFailed
 
-from loomtui.domain.crashes import bug_frames, bug_verdict
 from loomtui.domain.errors import LoomError
 from loomtui.domain.ids import IdKind
 from loomtui.domain.progress import Progress
 from loomtui.domain.text import inert, one_line
 from loomtui.loom import Loom
-from loomtui.tui.compositor import Shown
+from loomtui.tui.internals import BaseApp
 from loomtui.tui.keymap import keymap_of, mistakes_in
 from loomtui.tui.main_screen import MainScreen
 from loomtui.tui.status import WorkLine
@@ -35,6 +30,7 @@ from loomtui.tui.widgets.work import Progressed, attempt
 
 _TOUR = "[$warning]Try:[/] [b]tab[/] then [b]a[/] sends a reply · [b]esc j ⏎[/] opens a line · [b]?[/] lists every key"
 _NOTICE_SECONDS = 15
+_NO_COLOUR = NoColor()
 _UNSENT = "Quit before it is sent?"
 
 
@@ -44,7 +40,7 @@ def _palette() -> Any:
     return Actions
 
 
-class LoomApp(App[None]):
+class LoomApp(BaseApp):
     TITLE = "loomtui"
     CSS = """
     * { scrollbar-size: 1 1; scrollbar-background: $background; scrollbar-color: $pane-border; }
@@ -71,15 +67,16 @@ class LoomApp(App[None]):
         self.loom = loom
         self.animation_level = "none"  # Over SSH, an animation is only a delay.
         self._badge = badge
-        self._shown = Shown()
         self._run_loop = run_loop
         self._checked_keys: dict[str, str] = {}
         self.key_queue = KeyQueue(self, super().on_event)
-        # Textual's greys turn the terminal's default colours into black on black.
-        self._filters = [NoColor() if isinstance(one, Monochrome) else one for one in self._filters]
         for theme in THEMES:
             self.register_theme(theme)
         self._apply_theme()
+
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        """Textual's greys turn the terminal's default colours into black on black."""
+        return [_NO_COLOUR if isinstance(one, Monochrome) else one for one in super().get_line_filters()]
 
     def get_theme_variable_defaults(self) -> dict[str, str]:
         return VARIABLES
@@ -220,22 +217,3 @@ class LoomApp(App[None]):
 
         if not isinstance(self.screen, HelpScreen):
             self.push_screen(HelpScreen(self.loom, self.screen))
-
-    def _display(self, screen: Screen[Any], renderable: Any) -> None:
-        if isinstance(renderable, ChopsUpdate) and not self._batch_count:
-            renderable = self._shown.news(renderable, self.console)
-        elif renderable is not None:
-            self._shown.forget()
-        super()._display(screen, renderable)
-
-    def _handle_exception(self, error: Exception) -> None:
-        """Textual's own report prints local variables and values, and so would print keys and mail."""
-        cause = error.error if isinstance(error, WorkerFailed) else error
-        self._crash = f"{bug_frames(cause)}\n{bug_verdict(cause)}"
-        super()._handle_exception(error)
-
-    def panic(self, *renderables: Any) -> None:
-        super().panic(*([Text(self._crash)] if hasattr(self, "_crash") else renderables))
-
-    def _fatal_error(self) -> None:
-        self.panic()

@@ -1,6 +1,7 @@
 """The three panes: side by side where they fit, otherwise one at a time under tabs."""
 
 import asyncio
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
@@ -18,7 +19,7 @@ from loomtui.domain.ids import IdKind
 from loomtui.domain.progress import Progress
 from loomtui.loom import Loom
 from loomtui.tui.chat.pane import ChatPane
-from loomtui.tui.compositor import SparingCompositor
+from loomtui.tui.internals import SparingScreen
 from loomtui.tui.places import PLACES
 from loomtui.tui.status import StatusLine, WorkLine
 from loomtui.tui.widgets.hints import Hints
@@ -40,7 +41,7 @@ class _Frame(Pane):
         super().__init__(loom)
 
 
-class MainScreen(RemappingScreen[None]):
+class MainScreen(SparingScreen[None], RemappingScreen[None]):
     DEFAULT_CSS = """
     MainScreen #panes { height: 1fr; }
     MainScreen #panes > * { width: 1fr; }
@@ -75,7 +76,6 @@ class MainScreen(RemappingScreen[None]):
 
     def __init__(self, loom: Loom, badge: str | None = None) -> None:
         super().__init__()
-        self._compositor = SparingCompositor()
         self.loom = loom
         self.status = StatusLine(loom, badge)
         self.chat = ChatPane(loom)
@@ -92,8 +92,12 @@ class MainScreen(RemappingScreen[None]):
         yield WorkLine()
         yield Hints()
 
+    @property
+    def _leaving(self) -> bool:
+        return self.app.return_code is not None
+
     def on_mount(self) -> None:
-        if self.app._exit:  # Textual then mounts nothing.
+        if self._leaving:  # Textual then mounts nothing.
             return
         self._activate(self.active)
         painted = asyncio.Event()
@@ -104,7 +108,7 @@ class MainScreen(RemappingScreen[None]):
     async def _fill_frames(self, painted: asyncio.Event) -> None:
         with suppress(TimeoutError):  # It is never painted if another screen covers it first, or the app ends.
             await asyncio.wait_for(painted.wait(), _PAINT_SECONDS)
-        if self.app._exit or not self._side.is_running:
+        if self._leaving or not self._side.is_running:
             return
         from loomtui.tui.cards.pane import CardsPane
         from loomtui.tui.memory.pane import MemoryPane
@@ -114,7 +118,7 @@ class MainScreen(RemappingScreen[None]):
             await self._side.remove_children()
             self.panes = (self.chat, CardsPane(self.loom), MemoryPane(self.loom))
             await self._side.mount_all(self.panes[1:])
-        if not self.app._exit:
+        if not self._leaving:
             self._activate(self.panes[place])
             self.status.start()
             attempt(self.chat, self.chat.start())
@@ -138,9 +142,8 @@ class MainScreen(RemappingScreen[None]):
             self._hinted = hinted
             super().refresh_bindings()
 
-    def _update_focus_styles(self, focused: Widget | None = None, blurred: Widget | None = None) -> None:
-        """Only a pane's own border shows where the focus is. Textual would restyle all that is inside it too."""
-        self.app.stylesheet.update_nodes(pane for pane in self.panes if pane.is_attached)
+    def showing_focus(self) -> Iterable[Widget]:
+        return (pane for pane in self.panes if pane.is_attached)
 
     def _arrange(self) -> None:
         single = self._zoomed or self.app.size.width < WIDE

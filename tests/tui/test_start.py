@@ -3,7 +3,7 @@ import asyncio
 from textual.events import Key
 
 from loomtui.tui.app import LoomApp
-from loomtui.tui.compositor import SparingCompositor
+from loomtui.tui.internals import SparingCompositor
 from tests.support.loop import say
 from tests.support.pilot import WIDE, running
 

@@ -16,6 +16,7 @@ from loomtui.tui.cards.editor import DraftEditor
 from loomtui.tui.cards.inbox_tab import InboxTab
 from loomtui.tui.cards.owed_tab import OwedTab
 from loomtui.tui.cards.triage import Triage
+from loomtui.tui.internals import write_to_terminal
 from loomtui.tui.widgets.details import Details
 from loomtui.tui.widgets.keys import key_for
 from loomtui.tui.widgets.messages import ItemRequested
@@ -289,9 +290,9 @@ class Board(Pane):
         alert = self.loom.settings.config.app.alert
         if alert == "bell":
             self.app.bell()
-        elif alert == "notify" and self.app._driver:
+        elif alert == "notify":
             # No outside text goes into an escape sequence, nor onto a lock screen.
             notice = "\x1b]9;loomtui: an urgent card waits for you\x07"
-            self.app._driver.write(f"\x1bPtmux;\x1b{notice}\x1b\\" if os.environ.get("TMUX") else notice)
+            write_to_terminal(self.app, f"\x1bPtmux;\x1b{notice}\x1b\\" if os.environ.get("TMUX") else notice)
         if alert != "off":
             self.notify(card.title, title="An urgent card")

@@ -11,12 +11,12 @@ _LONGEST_LINE = 10_000  # Each key wraps its whole line again, so a longer one m
 class OrderedTextArea(TextArea):
     """Textual inserts letters at once but runs bindings later, so in a burst, as over SSH, Backspace would lag."""
 
-    async def _on_key(self, event: events.Key) -> None:
+    async def on_key(self, event: events.Key) -> None:
         active = None if event.is_printable else self.screen.active_bindings.get(event.key)
         if active and active.node is self and await self.app.run_action(active.binding.action, self):
             event.prevent_default().stop()
 
-    async def _on_paste(self, event: events.Paste) -> None:
+    async def on_paste(self, event: events.Paste) -> None:
         event.text = inert(event.text)
         if len(event.text) > _LONGEST_LINE and self.take_long_paste(event.text):
             event.prevent_default().stop()

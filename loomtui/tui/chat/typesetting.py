@@ -124,7 +124,7 @@ def _link(label: Content, action: str) -> Content:
 
 
 def _wrapped(content: Content, width: int) -> list[Content]:
-    return [line.content.rstrip() for line in content._wrap_and_format(width)] or [_GAP]
+    return [line.rstrip() for line in content.wrap(width)] or [_GAP]
 
 
 def _table(node: SyntaxTreeNode, width: int) -> Iterator[Content]:

@@ -17,7 +17,7 @@ class CodeArea(OrderedTextArea):
         Binding("shift+tab", "shift(-1)", "Unindent", show=False, id="editor.unindent"),
     ]
 
-    async def _on_key(self, event: events.Key) -> None:
+    async def on_key(self, event: events.Key) -> None:
         if event.key == "backspace" and self._in_indent():
             row, column = self.cursor_location
             self.delete((row, (column - 1) // self.indent_width * self.indent_width), (row, column))

@@ -80,9 +80,9 @@ class Details(ScrollView, can_focus=True):
                 self._links[index] = len(self._lines)
             margin = labels + 2 if block.label or block.link else 0
             indent = block.indent if block.text.cell_length > width - margin else 0
-            for number, part in enumerate(block.text._wrap_and_format(max(8, width - margin - indent))):
+            for number, part in enumerate(block.text.wrap(max(8, width - margin - indent))):
                 label = " " * (margin + indent) if number else block.label.ljust(margin)
-                self._lines.append((index, Content.assemble((label, "dim"), part.content)))
+                self._lines.append((index, Content.assemble((label, "dim"), part)))
         self._margin = labels
         self.virtual_size = Size(0, len(self._lines))
         self.refresh()

@@ -5,6 +5,7 @@ from textual.content import Content
 from textual.screen import Screen
 from textual.widget import Widget
 
+from loomtui.tui.internals import bindings_of
 from loomtui.tui.widgets.keys import key_name
 
 # These keep their place at the right edge. The palette yields its own to any other hint.
@@ -48,7 +49,7 @@ class Hints(Widget):
 def _in_order(active: dict[str, ActiveBinding]) -> list[tuple[str, ActiveBinding]]:
     """Enter, Esc, and then as declared. Textual puts a remapped key last, where its hint would find no room."""
     nodes = dict.fromkeys(one.node for one in active.values())
-    declared = [(node, binding.action) for node in nodes for _, binding in node._bindings]
+    declared = [(node, binding.action) for node in nodes for binding in bindings_of(node)]
     places = {pair: place for place, pair in enumerate(dict.fromkeys(declared))}
     return sorted(
         active.items(), key=lambda one: (_FIRST.get(one[0], 2), places.get((one[1].node, one[1].binding.action), 0))

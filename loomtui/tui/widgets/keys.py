@@ -8,6 +8,8 @@ from textual.app import App
 from textual.binding import Binding
 from textual.dom import DOMNode
 
+from loomtui.tui.internals import bindings_of, keymap_in_force
+
 
 @dataclass(frozen=True, slots=True)
 class Shortcut:
@@ -21,12 +23,12 @@ def shortcuts(app: App[Any], nodes: Iterable[DOMNode]) -> Iterator[Shortcut]:
     """One for each binding id that has a description."""
     seen: set[str] = set()
     for node in nodes:
-        bindings = [binding for _, binding in node._bindings if binding.id and binding.description]
+        bindings = [binding for binding in bindings_of(node) if binding.id and binding.description]
         for binding in bindings:
             if binding.id and binding.id not in seen:
                 seen.add(binding.id)
                 usual = ",".join(other.key for other in bindings if other.id == binding.id)
-                keys = (app._keymap.get(binding.id) or usual).split(",")
+                keys = (keymap_in_force(app).get(binding.id) or usual).split(",")
                 yield Shortcut(binding.id, node, binding, tuple(key_name(app, key) for key in keys))
 
 

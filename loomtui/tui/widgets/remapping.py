@@ -6,22 +6,22 @@ from typing import TypeVar
 from textual.binding import Binding, BindingsMap
 from textual.dom import DOMNode
 from textual.keys import key_to_character
-from textual.screen import Screen
+
+from loomtui.tui.internals import BindingChain, ChainingScreen, bindings_of, can_run, keymap_in_force
 
 T = TypeVar("T")
 
 
-class RemappingScreen(Screen[T]):
+class RemappingScreen(ChainingScreen[T]):
     """Textual remaps each widget by itself, so a list's own `j` would come before the `j` given to its pane."""
 
-    @property
-    def _binding_chain(self) -> list[tuple[DOMNode, BindingsMap]]:
-        if not (keymap := self.app._keymap):
-            return super()._binding_chain
+    def binding_chain(self) -> BindingChain | None:
+        if not (keymap := keymap_in_force(self.app)):
+            return None
         nodes = self.focused.ancestors_with_self if self.focused else [self, self.app]
-        chain = [(node, _remapped(node._bindings, keymap)) for node in nodes]
+        chain = [(node, _remapped(bindings_of(node), keymap)) for node in nodes]
         assigned = {
-            binding.key: self.app._check_action_state(binding.action, node)
+            binding.key: can_run(node, binding.action)
             for node, bindings in chain
             for binding in reversed(bindings)
             if binding.id in keymap and (binding.priority or not (self.is_modal and node is self.app))
@@ -38,9 +38,9 @@ class RemappingScreen(Screen[T]):
         return [(node, BindingsMap(one for one in bindings if holds(node, one))) for node, bindings in chain]
 
 
-def _remapped(bindings: BindingsMap, keymap: Mapping[str, str]) -> list[Binding]:
+def _remapped(bindings: list[Binding], keymap: Mapping[str, str]) -> list[Binding]:
     moved: dict[tuple[str, str], Binding] = {}
-    for usual, binding in bindings:
-        for key in keymap.get(binding.id or "", usual).split(","):
-            moved[key, binding.action] = binding if key == usual else binding.with_key(key)
+    for binding in bindings:
+        for key in keymap.get(binding.id or "", binding.key).split(","):
+            moved[key, binding.action] = binding if key == binding.key else binding.with_key(key)
     return list(moved.values())

@@ -91,8 +91,8 @@ class RowList(ScrollView, can_focus=True):
         width, index, style = self.scrollable_content_region.width, y + self.scroll_offset.y, self.visual_style
         room = width - 2 - self.show_vertical_scrollbar
         if not self.rows:
-            lines = self._empty._wrap_and_format(max(width, 1))
-            content = lines[y].content if y < len(lines) else Content("")
+            lines = self._empty.wrap(max(width, 1))
+            content = lines[y] if y < len(lines) else Content("")
         elif index >= len(self.rows):
             content = Content("")
         elif index == self.cursor and (self.has_focus or not self.SIGN_NEEDS_FOCUS):

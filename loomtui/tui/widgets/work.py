@@ -16,6 +16,7 @@ from loomtui.domain.errors import LoomError
 from loomtui.domain.progress import Progress, Report
 from loomtui.loom import Loom
 from loomtui.settings.bug_log import note_bug
+from loomtui.tui.internals import when_over
 
 _CALM_SECONDS = 0.1
 
@@ -47,8 +48,7 @@ def attempt(widget: Widget, work: Coroutine[Any, Any, object], *, only: str | No
             widget.notify(note_bug(loom.settings, "app", error), severity="error", timeout=20)
 
     worker: Worker[None] = widget.run_worker(guarded, group=only or "default", exclusive=bool(only))
-    if worker._task is not None:
-        worker._task.add_done_callback(lambda _: work.close())  # in case it is cancelled before it starts
+    when_over(worker, work.close)  # in case it is cancelled before it starts
     return worker
 
 
