@@ -5,7 +5,6 @@ from datetime import timedelta
 from typing import Any
 
 from loomtui.actions.kind import ActionKind, Means, remove_saved_file
-from loomtui.connectors.mail import attachments
 from loomtui.domain.actions import Actor, Effect, Level, Outcome, Receipt
 from loomtui.domain.cards import Card, Wording
 from loomtui.domain.errors import LoomError
@@ -30,7 +29,10 @@ class MailAction(ActionKind):
     its_files: tuple[str, ...] = ()  # their names
 
     def check(self, db: Db) -> None:
-        attachments.checked(self.attachments)
+        if self.attachments:
+            from loomtui.connectors.mail import attachments  # slow to import
+
+            attachments.checked(self.attachments)
 
     def may_run_unasked(self, db: Db) -> bool:
         return not (self.attachments or self.forwards or self.action.payload.get("invitation"))

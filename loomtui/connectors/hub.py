@@ -6,13 +6,12 @@ from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from loomtui.connectors import kinds
 from loomtui.connectors.acting import Acting, use
 from loomtui.connectors.credentials import Credentials, secret_name
-from loomtui.connectors.protocol import Connector, Cursor
-from loomtui.connectors.syncing import Sync, Synced, is_due, setup_of, source_of
+from loomtui.connectors.protocol import Connector, Cursor, setup_of, source_of
 from loomtui.domain.actions import Actor, Level
 from loomtui.domain.errors import BadInput, LoomError, NotFound
 from loomtui.domain.progress import Report, unreported
@@ -22,6 +21,9 @@ from loomtui.store import audit, connectors
 from loomtui.store.db import Db
 from loomtui.store.secrets import Secrets
 from loomtui.store.store import Store
+
+if TYPE_CHECKING:
+    from loomtui.connectors.syncing import Synced
 
 LADDER = {
     Level.OBSERVE: "only reads",
@@ -61,7 +63,7 @@ class Connectors:
 
     async def sync(
         self, name: str | None = None, *, due_only: bool = False, report: Report = unreported
-    ) -> list[Synced]:
+    ) -> list["Synced"]:
         """Polls side by side. A source that fails says so in its result and its status; nothing is raised for it."""
         if name:
             self._table(name)
@@ -163,7 +165,9 @@ class Connectors:
         options = kinds.options_from(table or self._table(name))
         return kinds.load(options.kind)(name, options, self._settings, Credentials(name, self._secrets, secret))
 
-    async def _sync(self, name: str, due_only: bool, report: Report) -> Synced | None:
+    async def _sync(self, name: str, due_only: bool, report: Report) -> "Synced | None":
+        from loomtui.connectors.syncing import Sync, Synced, is_due  # slow to import
+
         if due_only and self._syncing[name].locked():
             return None
         async with self._syncing[name]:

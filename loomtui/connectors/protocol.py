@@ -9,6 +9,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Generic, Literal, TypeVar
 
+import msgspec
 from msgspec import Meta
 
 from loomtui.connectors.credentials import Credentials
@@ -21,6 +22,8 @@ from loomtui.settings.sections.base import Section
 from loomtui.settings.settings import Settings
 
 Cursor = dict[str, Any]  # JSON values; empty on the first poll
+# Settings that release 0.1.0 lacks. At their defaults, they must not make its cursors look like another set-up's.
+_ADDED_LATER: dict[str, dict[str, object]] = {"mail": {"archive": True}, "github": {"days": 30}}
 
 
 def ask(description: str, example: str = "", **limits: Any) -> Meta:
@@ -151,3 +154,16 @@ def message_id(key: str, sender: str) -> str:
 def file_name(title: str) -> str:
     """A title as one harmless path component."""
     return " ".join(re.sub(r"[^\w ,'-]", " ", one_line(title, 60)).split()).lstrip("-") or "untitled"
+
+
+def source_of(connector: Connector[Any]) -> str:
+    return f"{connector.options.kind}:{connector.name}"
+
+
+def setup_of(connector: Connector[Any]) -> object:
+    """The settings that say what is read, and so what a cursor is good for."""
+    options = msgspec.to_builtins(connector.options)
+    for key, default in _ADDED_LATER.get(connector.options.kind, {}).items():
+        if options[key] == default:
+            del options[key]
+    return {key: value for key, value in options.items() if key not in ("trust", "every_minutes", "timeout")}

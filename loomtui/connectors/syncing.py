@@ -5,10 +5,8 @@ from dataclasses import dataclass, field, fields, replace
 from datetime import datetime, timedelta
 from typing import Any
 
-import msgspec
-
 from loomtui.connectors.acting import failure
-from loomtui.connectors.protocol import Batch, Connector, RateLimited
+from loomtui.connectors.protocol import Batch, Connector, RateLimited, setup_of, source_of
 from loomtui.domain.progress import Progress, Report
 from loomtui.domain.records import Entry, Record
 from loomtui.domain.text import one_line
@@ -25,8 +23,6 @@ from loomtui.store.store import Store
 _FIRST_WAIT = timedelta(minutes=5)
 _LONGEST_WAIT = timedelta(hours=2)
 _CLOCK_SLACK = timedelta(days=1)  # No wait is longer, so a stored time further ahead comes from a wrong clock.
-# Settings that release 0.1.0 lacks. At their defaults, they must not make its cursors look like another set-up's.
-_ADDED_LATER: dict[str, dict[str, object]] = {"mail": {"archive": True}, "github": {"days": 30}}
 _DELIVERY_SLACK = timedelta(days=7)  # A mail's own date may be later than its arrival.
 _REQUESTS_PER_BATCH = 4  # a server that drips bytes never trips a socket's timeout, so each batch has a deadline
 
@@ -42,19 +38,6 @@ class Synced:
     def __str__(self) -> str:
         skipped = f", {len(self.skipped):,} could not be read" if self.skipped else ""
         return f"{self.name}: {self.error or f'{self.added:,} new, {self.updated:,} updated{skipped}.'}"
-
-
-def source_of(connector: Connector[Any]) -> str:
-    return f"{connector.options.kind}:{connector.name}"
-
-
-def setup_of(connector: Connector[Any]) -> object:
-    """The settings that say what is read, and so what a cursor is good for."""
-    options = msgspec.to_builtins(connector.options)
-    for key, default in _ADDED_LATER.get(connector.options.kind, {}).items():
-        if options[key] == default:
-            del options[key]
-    return {key: value for key, value in options.items() if key not in ("trust", "every_minutes", "timeout")}
 
 
 def is_due(connector: Connector[Any], state: State, now: datetime) -> bool:

@@ -4,7 +4,6 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from loomtui.memory.ledger import Ledger
-from loomtui.models.models import Models
 from loomtui.settings.settings import Settings
 from loomtui.store.store import Store
 
@@ -21,10 +20,11 @@ if TYPE_CHECKING:
     from loomtui.memory.retention import Retention
     from loomtui.memory.spending import Spending
     from loomtui.memory.vectors import Vectors
+    from loomtui.models.models import Models
 
 
 class Memory:
-    def __init__(self, settings: Settings, store: Store, models: Models) -> None:
+    def __init__(self, settings: Settings, store: Store, models: "Models") -> None:
         self._settings = settings
         self._store = store
         self._models = models

@@ -7,12 +7,15 @@ from collections.abc import AsyncIterator
 from contextlib import suppress
 from importlib.util import decode_source
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import loomtui
 from loomtui.domain.errors import BadInput, LoomError, NotFound
 from loomtui.sandbox.errors import StrategyError
-from loomtui.sandbox.worker.wire import Load
 from loomtui.settings.paths import make_private_folder, write_private
+
+if TYPE_CHECKING:
+    from loomtui.sandbox.worker.wire import Load
 
 MAX_SOURCE = 512 * 1024
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}")
@@ -88,7 +91,12 @@ class Files:
         imported = {name for source in sources.values() for name in _imported_by(source)}
         return {name for name in imported & sources.keys() if not _CLASS.search(sources[name])}
 
-    def code(self, path: Path) -> Load:
+    def code(self, path: Path) -> "Load":
+        from loomtui.sandbox.worker.wire import Load  # It brings the whole SDK, which listing cards does not need.
+
+        return Load(str(path), *self.sources(path))
+
+    def sources(self, path: Path) -> tuple[str, dict[str, str]]:
         """A strategy's source, with that of each file beside it that it imports, however indirectly."""
         source = read_source(path)
         modules: dict[str, str] = {}
@@ -101,7 +109,7 @@ class Files:
             if found and name not in modules:
                 modules[name] = read_source(found[0])
                 wanted += _imported_by(modules[name])
-        return Load(str(path), source, modules)
+        return source, modules
 
     def tests(self, name: str) -> Path:
         """Where the tests of a strategy are, or would be."""

@@ -17,9 +17,9 @@ def may_triage(config: Config, folder: Path) -> bool:
     files = Files(folder)
     for name in on_ticks(config):
         try:
-            code = files.code(files.find(name.partition("@")[0]))
+            own, imported = files.sources(files.find(name.partition("@")[0]))
         except LoomError:  # The tick reports it.
             continue
-        if any("triage" in source for source in (code.source, *code.modules.values())):
+        if any("triage" in source for source in (own, *imported.values())):
             return True
     return False
