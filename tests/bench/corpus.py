@@ -30,17 +30,18 @@ from loomtui.models.embedding.local import LocalEmbedder
 from loomtui.settings.paths import Paths
 from loomtui.settings.sections.models import EmbeddingConfig
 from loomtui.settings.settings import Settings
-from loomtui.store import records
+from loomtui.store import digests, records
 from tests.bench.prose import Writer
 
 ROOT = Path(__file__).parents[2]
 CACHE = ROOT / ".bench"
-FULL, TENTH = 100_000, 10_000
+MILLION, FULL, TENTH = 1_000_000, 100_000, 10_000
 RECORDS_A_CLAIM = 20
 CARDS = 30  # beside those that the disputes make
 CONFIG = '[me]\nname = "Sam"\naddresses = ["sam@example.com"]\ntimezone = "UTC"\n'
 _START = datetime(2023, 1, 2, tzinfo=UTC)
 _FILE_RECORDS = 5000
+_NEW_CLAIMS = 50
 _KINDS = {Kind.NOTE: 300, Kind.DECISION: 200, Kind.PREFERENCE: 150, Kind.PERSON: 150, Kind.EVENT: 100, Kind.RISK: 50}
 
 
@@ -53,14 +54,14 @@ def vocabulary() -> list[str]:
     return [word for word in sorted(tokens, key=tokens.get) if len(word) > 3 and word.isascii() and word.isalpha()]
 
 
-def messages(seed: int) -> Iterator[dict[str, str]]:
+def messages(seed: int, seconds_apart: int = 900) -> Iterator[dict[str, str]]:
     """Endless threads. One in eight is of long messages with a subject, as mail is."""
     writer, time = Writer(seed, vocabulary()), _START
     chance = writer.chance
     for thread in count():
         subject, long = writer.subject(), chance.random() < 1 / 8
         for number in range(chance.randint(1, 9) if long else int(chance.expovariate(1 / 16)) + 1):
-            time += timedelta(seconds=int(chance.expovariate(1 / 900)) + 1)
+            time += timedelta(seconds=int(chance.expovariate(1 / seconds_apart)) + 1)
             yield {
                 "id": f"{seed}-{thread}-{number}",
                 "thread": f"{subject.title} {seed}-{thread}",
@@ -107,13 +108,26 @@ def cached_embeddings() -> Iterator[None]:
             yield
 
 
+@contextmanager
+def random_embeddings() -> Iterator[None]:
+    """For a store that would take the model an hour. Searching it costs the same, but finds little by meaning."""
+    chance = np.random.default_rng(0)
+
+    async def embed(_, texts):
+        return chance.standard_normal((len(texts), 384), dtype=np.float32)
+
+    with patch.object(LocalEmbedder, "_embed", embed):
+        yield
+
+
 def _built(size: int) -> Path:
     recipe = [*sorted((ROOT / "loomtui/store/migrations").glob("*.sql")), Path(__file__).with_name("prose.py")]
     folder = CACHE / f"store-{size}-{hashlib.sha256(b''.join(map(Path.read_bytes, recipe))).hexdigest()[:12]}"
     if not folder.exists():
         print(f"Building a store of {size:,} records, once.", file=sys.stderr)
         vocabulary()
-        with tempfile.TemporaryDirectory(dir=CACHE) as work, cached_embeddings():
+        embeddings = random_embeddings() if size > FULL else cached_embeddings()
+        with tempfile.TemporaryDirectory(dir=CACHE) as work, embeddings:
             asyncio.run(_build(Path(work), size))
             for stale in CACHE.glob(f"store-{size}-*"):
                 shutil.rmtree(stale)
@@ -124,11 +138,13 @@ def _built(size: int) -> Path:
 async def _build(work: Path, size: int) -> None:
     (work / "home").mkdir()
     (work / "home/config.toml").write_text(CONFIG)
-    lines = messages(seed=1)
+    lines = messages(seed=1, seconds_apart=90 if size > FULL else 900)  # three years either way
     paths = [write_messages(work / f"talk-{n:02}.jsonl", lines, _FILE_RECORDS) for n in range(size // _FILE_RECORDS)]
     async with open_loom(work / "home") as loom:
         assert (await loom.memory.intake.files(paths)).added == size
         await loom.store.write(_state_claims, size)
+        await loom.store.write(_pass_over_backlog, size)
+        await loom.store.write(_age_claims)
         await loom.memory.digests.run(limit=None)
         await loom.memory.vectors.fill()
         for proposal in _proposals(CARDS if size else 0):
@@ -136,6 +152,19 @@ async def _build(work: Path, size: int) -> None:
         assert not (await loom.loop.tick()).problems
         if size and (note := await loom.memory.recall.note()):
             raise SystemExit(note)
+
+
+def _pass_over_backlog(db, size: int) -> None:
+    """So that the app comes to rest. Reading it all would take hours, and so would the digests of a million."""
+    db.run("DELETE FROM unread")
+    while size > FULL and digests.has_arrivals(db):
+        digests.take_arrivals(db, FULL)
+
+
+def _age_claims(db) -> None:
+    """As in a store that grew over years, only the latest claims are news."""
+    old = "claim <= (SELECT max(id) FROM claims) - ?"
+    db.run(f"UPDATE claim_events SET time = time - 30 * 86400 WHERE {old}", _NEW_CLAIMS)
 
 
 def _proposals(number: int) -> Iterator[Proposal]:

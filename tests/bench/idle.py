@@ -7,7 +7,7 @@ import psutil
 
 from tests.bench import corpus
 from tests.bench.figures import show
-from tests.bench.terminal import BARE_APP, LOOMTUI, Terminal
+from tests.bench.terminal import BARE_APP, FILLED, LOOMTUI, Terminal
 
 SECONDS = 60
 
@@ -24,7 +24,7 @@ def megabytes(terminal: Terminal, kind: str) -> float:
 
 def at_rest(size: int) -> None:
     with corpus.home(size) as home, Terminal(LOOMTUI, home) as app, Terminal(BARE_APP, home) as bare:
-        app.wait_for("▸ P", "▸ goal")
+        app.wait_for(*FILLED)
         app.send("What was said about the invoice?\r")
         app.wait_for("memory · recall")
         app.settle()

@@ -1,6 +1,7 @@
 """From a key going into the terminal to its effect coming out, at rest and while the app is busy; and the bytes."""
 
 import random
+import subprocess
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import cycle
@@ -11,7 +12,7 @@ from tests.bench import corpus
 from tests.bench.figures import ms, p95, show
 from tests.bench.ingest import write_mailbox
 from tests.bench.streaming import REPLY, REPLY_END, StreamingModel
-from tests.bench.terminal import BARE_APP, COLUMNS, LOOMTUI, ROWS, Terminal
+from tests.bench.terminal import BARE_APP, COLUMNS, FILLED, LOOMTUI, ROWS, Terminal, environment
 
 KEYS = 60
 TAB, ESCAPE, BACKSPACE = "\t", "\x1b", "\x7f"
@@ -93,7 +94,7 @@ def app(size: int, config: str = "") -> Iterator[tuple[Terminal, Path]]:
     with corpus.home(size) as home:
         (home / "config.toml").write_text(corpus.CONFIG + config)
         with Terminal(LOOMTUI, home) as terminal:
-            terminal.wait_for("▸ P", "▸ goal")
+            terminal.wait_for(*FILLED)
             yield terminal, home
 
 
@@ -127,7 +128,7 @@ def during_import(model: StreamingModel, baseline: float) -> None:
                 if pooled.setdefault(name, hands) is not hands:
                     pooled[name].seconds += hands.seconds
     for name, hands in pooled.items():
-        report(f"{name}, during litellm's import", hands, baseline)
+        report(f"{name}, just after launch", hands, baseline)
 
 
 def during_streaming(model: StreamingModel, baseline: float) -> None:
@@ -138,7 +139,8 @@ def during_streaming(model: StreamingModel, baseline: float) -> None:
         terminal.wait_for(REPLY_END)
         terminal.settle()
         sent = terminal.received - received
-        show("one streamed reply", f"{sent:,} bytes", f"for {len(REPLY):,} characters, {sent / len(REPLY):.0f} each")
+        each = f"for {len(REPLY):,} characters, {sent / len(REPLY):.0f} each"
+        show("one streamed reply", f"{sent:,} bytes", each, "at most 40 kB", sent <= 40_000)
         with model.endless():
             terminal.send("And after that?\r")
             terminal.wait(model.streaming.is_set)
@@ -164,6 +166,18 @@ def during_ingest(baseline: float) -> None:
             report(f"{name}, during an ingest", hands, baseline)
 
 
+def during_reading(baseline: float) -> None:
+    """What follows an ingest: the built-in reader goes through the new mail, and cards arrive."""
+    with corpus.home(corpus.FULL) as home:
+        mailbox = write_mailbox(home / "new.mbox", seed=5, size=5000)
+        ingest = [*LOOMTUI, "ingest", mailbox, "--no-vectors"]
+        subprocess.run(ingest, env=environment(home), capture_output=True, check=True)
+        with Terminal(LOOMTUI, home) as terminal:
+            terminal.wait_for(*FILLED, "░ Reading")
+            for name, hands in each_activity(terminal, KEYS):
+                report(f"{name}, while new mail is read", hands, baseline)
+
+
 def main() -> None:
     baseline = bare()
     for size in (corpus.TENTH, corpus.FULL):
@@ -172,3 +186,4 @@ def main() -> None:
         during_import(model, baseline)
         during_streaming(model, baseline)
     during_ingest(baseline)
+    during_reading(baseline)

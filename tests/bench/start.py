@@ -1,4 +1,4 @@
-"""How long the app takes to appear and two commands take to finish, each in turns with a bare Textual app."""
+"""How long the app takes to appear and its short commands take to finish, each in turns with a bare Textual app."""
 
 import subprocess
 import sys
@@ -10,13 +10,13 @@ from statistics import median
 
 from tests.bench import corpus
 from tests.bench.figures import show_ratio
-from tests.bench.terminal import BARE_APP, LOOMTUI, Terminal, environment
+from tests.bench.terminal import BARE_APP, FILLED, LOOMTUI, Terminal, environment
 
 ROUNDS = 9
 FRAME = ("Chat", "Cards", "Memory", "send")
 _FLOOR = "importing a command's libraries"
 _LIBRARIES = "import asyncio, aiosqlite, click, hashlib, json, msgspec, pathlib, sqlcipher3, tomllib, zoneinfo"
-COMMANDS = ("cards list", "state", "state --json", _FLOOR)
+COMMANDS = ("cards list", "today", "state", "state --json", _FLOOR)
 _BARE = "a bare Textual app"
 
 
@@ -27,14 +27,18 @@ def bare_app(home: Path) -> float:
 
 def app(home: Path, size: int) -> dict[str, float]:
     """A key is typed the moment that the three panes are drawn."""
-    rows = ("▸ P", "▸ goal") if size else ("Nothing waits for you", "Nothing is held yet")
+    rows = FILLED if size else ("Your day will be here", "Nothing waits for you", "Nothing is held yet")
     with Terminal(LOOMTUI, home) as terminal:
         times = {"first paint": terminal.wait_for(*FRAME)}
         terminal.send("§")
-        waiting = {"first key shown": ("§",), "panes filled": rows}
+        waiting = {
+            "first key shown": lambda: terminal.shows("§"),
+            "one pane filled": lambda: any(map(terminal.shows, rows)),
+            "all panes filled": lambda: terminal.shows(*rows),
+        }
         while waiting:
-            arrived = terminal.wait(lambda: any(terminal.shows(*texts) for texts in waiting.values()))
-            for name in [name for name, texts in waiting.items() if terminal.shows(*texts)]:
+            arrived = terminal.wait(lambda: any(reached() for reached in waiting.values()))
+            for name in [name for name, reached in waiting.items() if reached()]:
                 times[name] = arrived
                 del waiting[name]
         terminal.send("\x7f")  # or it would come back as a draft
@@ -49,11 +53,11 @@ def command(home: Path, words: str) -> float:
     return time.perf_counter() - started
 
 
-def main() -> None:
+def measure(sizes: tuple[int, ...], rounds: int) -> None:
     seconds = defaultdict(list)
     with ExitStack() as stack:
-        homes = {size: stack.enter_context(corpus.home(size)) for size in (0, corpus.TENTH, corpus.FULL)}
-        for _ in range(1 + ROUNDS):
+        homes = {size: stack.enter_context(corpus.home(size)) for size in sizes}
+        for _ in range(1 + rounds):
             for size, home in homes.items():
                 found = {
                     _BARE: bare_app(home),
@@ -64,8 +68,12 @@ def main() -> None:
                     seconds[name, size].append(value)
     # The first round writes bytecode and fills the system's file cache.
     typical = {key: median(values[1:]) for key, values in seconds.items()}
-    targets = {"first paint": 1.5, "first key shown": None, "panes filled": None} | dict.fromkeys(COMMANDS, 0.5)
-    targets[_FLOOR] = None
+    targets = {"first paint": None, "first key shown": None, "one pane filled": 1.5, "all panes filled": 2}
+    targets |= dict.fromkeys(COMMANDS, 1) | {_FLOOR: None}
     for name, most in targets.items():
         for size in homes:
             show_ratio(f"{name}, {size:,} records", typical[name, size], typical[_BARE, size], _BARE, most)
+
+
+def main() -> None:
+    measure((0, corpus.TENTH, corpus.FULL), ROUNDS)

@@ -20,6 +20,7 @@ import pyte
 COLUMNS, ROWS = 140, 40
 LOOMTUI = (sys.executable, "-m", "loomtui")
 BARE_APP = (sys.executable, str(Path(__file__).with_name("bare_app.py")))
+FILLED = ("  Next ", "│ Why ", "▸ goal")  # Today, a card and the claims
 _PATIENCE_SECONDS = 60
 
 
