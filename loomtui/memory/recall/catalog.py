@@ -27,6 +27,11 @@ _COMMON = 500  # items that hold a term
 _KEPT_ROWS = 3  # for each item, over all the common terms that are kept
 _LONG_TEXT = 800  # bytes, beyond which holding a word says less and less
 _FULL_MESSAGE = 250
+# The arrays that each step of the first load adds to.
+_LOADED = (
+    *("id", "time", "length", "source", "layer", "kind", "author", "thread"),
+    *("embedded", "_sketches", "_later_items", "_later_sketches"),
+)
 _ALL, _BEFORE_ALL = 2**62, -(2**62)
 
 
@@ -48,6 +53,7 @@ class Catalog:
         self._clear()
 
     def _clear(self) -> None:
+        self._steps: dict[str, list[NDArray[Any]]] = {name: [] for name in _LOADED}
         self.labels = Labels()  # of layers and kinds
         self.authors = Labels({"": 0})
         self.authors_by_word: dict[str, list[int]] = {}
@@ -87,15 +93,34 @@ class Catalog:
         if loading is None or space != self.space:
             self.space, loading = space, (search.last_change(db), _BEFORE_ALL)
             self._clear()
-        (began, after), held = loading, len(self)
+        began, after = loading
         self._replace([], search.items_after(db, after, most))
-        if len(self) > held:
+        if len(self):
             self._add_sketches(vectors.sketches_between(db, after + 1, int(self.id[-1])))
-        if len(self) - held == most:
+        if len(self) == most:
             self._loading = began, int(self.id[-1])
+            self._set_aside()
             return True
+        self._join_steps()
         self._finish(began)  # What changed between the steps is in the log.
         return False
+
+    def _set_aside(self) -> None:
+        """Adding each step to those before it would copy them all, every time."""
+        for name, steps in self._steps.items():
+            steps.append(getattr(self, name))
+            setattr(self, name, steps[-1][..., :0])
+
+    def _join_steps(self) -> None:
+        for name, steps in self._steps.items():
+            setattr(self, name, np.concatenate([*steps, getattr(self, name)], axis=-1))
+            steps.clear()
+        self._index_ids()
+
+    def _index_ids(self) -> None:
+        if len(self):
+            self._row_by_id = np.zeros(self.id[-1] - self.id[0] + 1, np.int32)
+            self._row_by_id[self.id - self.id[0]] = np.arange(len(self))
 
     def refresh(self, db: Db) -> None:
         self.load_some(db, _ALL)
@@ -186,9 +211,7 @@ class Catalog:
         self.id, self.time, self.length, self.source, self.layer, self.kind, self.author, self.thread = (
             np.concatenate(part)[order] for part in parts
         )
-        if len(self):
-            self._row_by_id = np.zeros(self.id[-1] - self.id[0] + 1, np.int32)
-            self._row_by_id[self.id - self.id[0]] = np.arange(len(self))
+        self._index_ids()
         if changed:
             unchanged = ~np.isin(self._later_items, changed)
             self._later_items, self._later_sketches = self._later_items[unchanged], self._later_sketches[:, unchanged]
