@@ -113,14 +113,14 @@ class LoomApp(BaseApp):
     def _start_background(self) -> None:
         if self._badge:
             self.main.query_one(WorkLine).advise(Content.from_markup(_TOUR))
-        self.loom.models.warm()
-        if self._run_loop:
-            attempt(self.main, self._serve(), only="loop")
+        attempt(self.main, self._serve(), only="loop")
 
     async def _serve(self) -> None:
-        await self.main.chat.ready.wait()  # Loading NumPy any sooner delays the first key.
-        await self.loom.memory.recall.warm()
-        await self.loom.loop.serve(self._show_loop_progress)
+        await self.main.chat.ready.wait()  # Loading litellm or NumPy any sooner delays the panes and the first key.
+        self.loom.models.warm()
+        if self._run_loop:
+            await self.loom.memory.recall.warm()
+            await self.loom.loop.serve(self._show_loop_progress)
 
     def _show_loop_progress(self, progress: Progress) -> None:
         self.post_message(Progressed("loop", progress))

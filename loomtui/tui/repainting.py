@@ -10,17 +10,20 @@ from rich.color import ColorSystem
 from rich.style import Style
 from textual.strip import Strip
 
+_RESET = "\x1b[0m"
 _GAP = 8  # Unchanged cells up to this many are written again, since moving the cursor past them costs as much.
 
 
 class _Pen(NamedTuple):
-    """The escape sequences that switch a style on and off."""
+    """A style, as escape sequences."""
 
-    on: str
-    off: str
+    ink: str = "\x1b[39m"
+    ground: str = "\x1b[49m"
+    marks: str = ""  # bold, a link, and the like
+    unmark: str = ""  # which also resets the colours
 
 
-_NO_PEN = _Pen("", "")
+_NO_PEN = _Pen()
 _Cell = tuple[_Pen, str]
 
 
@@ -51,10 +54,10 @@ class Repainter:
                 written.append(f"\x1b[{y + 1};{x + run.start + 1}H")
                 for wanted, text in cells[run.start : run.stop]:
                     if wanted != pen:
-                        written += (pen.off, wanted.on)
+                        written.append(_switch(pen, wanted))
                         pen = wanted
                     written.append(text.strip("\0"))
-        return "".join(written) + pen.off
+        return "".join(written) + _switch(pen, _NO_PEN)
 
     def _cells(self, strip: Strip) -> list[_Cell]:
         """Text that is not one character to a cell is kept whole in its first cell, and fills the rest with NUL."""
@@ -85,5 +88,20 @@ def _is_narrow(text: str) -> bool:
 
 @lru_cache(maxsize=1024)
 def _pen(style: Style, colours: ColorSystem) -> _Pen:
-    on, _, off = Strip.render_style(style, "\0", colours).partition("\0")
-    return _Pen(on, off)
+    pen = _NO_PEN
+    if style.color:
+        pen = pen._replace(ink=f"\x1b[{';'.join(style.color.downgrade(colours).get_ansi_codes())}m")
+    if style.bgcolor:
+        pen = pen._replace(ground=f"\x1b[{';'.join(style.bgcolor.downgrade(colours).get_ansi_codes(False))}m")
+    marks, _, unmark = Strip.render_style(style.without_color, "\0", colours).partition("\0")
+    return pen._replace(marks=marks, unmark=unmark.replace(_RESET, "") + _RESET if marks else "")
+
+
+def _switch(old: _Pen, new: _Pen) -> str:
+    """Only what differs, as a colour takes some twenty bytes."""
+    if new == _NO_PEN:
+        return "" if old == _NO_PEN else old.unmark or _RESET
+    written = ""
+    if old.marks != new.marks:
+        written, old = old.unmark + new.marks, _NO_PEN if old.marks else old
+    return written + new.ink * (new.ink != old.ink) + new.ground * (new.ground != old.ground)

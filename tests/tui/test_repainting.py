@@ -11,7 +11,14 @@ from textual.strip import Strip
 from loomtui.tui.repainting import Repainter
 
 WIDTH = 30
-STYLES = [None, Style(color="red"), Style(bgcolor="#102030"), Style(bold=True, underline=True, color="#aabbcc")]
+STYLES = [
+    None,
+    Style(color="red"),
+    Style(bold=True),
+    Style(reverse=True, bgcolor="blue"),
+    Style(bgcolor="#102030"),
+    Style(bold=True, underline=True, color="#aabbcc"),
+]
 
 
 def terminal():

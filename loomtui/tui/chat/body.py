@@ -21,6 +21,7 @@ from loomtui.tui.widgets.messages import ItemRequested
 
 LIMIT = 30_000  # characters on screen; copying and export give all
 _FRAME_SECONDS = 0.06  # between repaints of a streaming reply, so that keys get their turn
+_ROWS_AT_ONCE = 4  # A streaming reply grows by this much, since each growth moves every row above it.
 
 
 class Body(Widget):
@@ -33,6 +34,7 @@ class Body(Widget):
         self._lines: list[Content] = []
         self._strips: dict[int, Strip] = {}
         self._resting = False
+        self._growing = False
         self.drawn = asyncio.Event()
 
     def on_mount(self) -> None:
@@ -41,9 +43,12 @@ class Body(Widget):
     def on_unmount(self) -> None:
         self.drawn.set()
 
-    def show(self, text: str) -> None:
+    def show(self, text: str, *, growing: bool = False) -> None:
         """What arrives soon after a repaint goes into the next one."""
         self._wanted = text
+        if growing != self._growing:
+            self._growing = growing
+            self.refresh(layout=True)
         if not self._resting:
             self._catch_up()
 
@@ -60,8 +65,8 @@ class Body(Widget):
         pairs = enumerate(zip(old, self._lines, strict=False))
         same = next((y for y, (was, now) in pairs if not was.is_same(now)), min(len(old), len(self._lines)))
         self._strips = {y: strip for y, strip in self._strips.items() if y < same}
-        changed = Region(0, same, self.size.width, max(1, len(self._lines) - same))
-        self.refresh(changed, layout=len(old) != len(self._lines) or not old)
+        changed = Region(0, same, self.size.width, max(1, len(self._lines) - same, len(old) - same))
+        self.refresh(changed, layout=self._height(old) != self._height(self._lines) or not old)
         # A very long list or table is set whole each time, and then takes a tenth of the time at most.
         self.set_timer(max(_FRAME_SECONDS, 9 * (time.thread_time() - started)), self._catch_up)
 
@@ -74,7 +79,10 @@ class Body(Widget):
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
         self._fit(width)
-        return len(self._lines)
+        return self._height(self._lines)
+
+    def _height(self, lines: list[Content]) -> int:
+        return len(lines) + (-len(lines) % _ROWS_AT_ONCE if self._growing else 0)
 
     def render_line(self, y: int) -> Strip:
         if y not in self._strips or self.size.width != self._typesetter.width:

@@ -95,7 +95,7 @@ class MessageView(VerticalGroup):
         self._head.set(self._heading())
         if self._body:
             self._body.display = bool(message.text)
-            self._body.show(message.text)
+            self._body.show(message.text, growing=message.status is Ending.WRITING)
         self._card.set(self._card_lines())
         self._foot.set(self._footing())
 
