@@ -7,7 +7,7 @@ from pathlib import Path
 FOLDER = Path(__file__).parent
 available = [path.stem for path in sorted(FOLDER.glob("[a-z]*.py")) if "\ndef main(" in path.read_text()]
 failed = False
-for name in sys.argv[1:] or available:
+for name in sys.argv[1:] or [name for name in available if name != "million"]:  # Its store takes half an hour.
     if name not in available:
         sys.exit(f"No benchmark is called {name}. Choose from: {', '.join(available)}.")
     print(f"\n== {name}", flush=True)

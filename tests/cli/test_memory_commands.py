@@ -104,7 +104,7 @@ async def test_version_and_completion(cli):
 
 
 def test_short_commands_import_nothing_heavy():
-    for command in (["state"], ["cards", "list"]):
+    for command in (["state"], ["cards", "list"], ["today"]):
         ran = subprocess.run(
             [sys.executable, "-X", "importtime", "-m", "loomtui", *command],
             capture_output=True,
@@ -114,3 +114,4 @@ def test_short_commands_import_nothing_heavy():
         imported = {line.rpartition("|")[2].strip() for line in ran.stderr.splitlines()}
         assert ran.returncode == 0
         assert not imported & {"textual", "litellm", "numpy", "onnxruntime", "pydantic", "httpx", "mcp", "keyring"}
+        assert not imported & {"loomtui.strategy", "loomtui.connectors.syncing", "loomtui.memory.filing"}
