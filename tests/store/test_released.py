@@ -107,7 +107,7 @@ async def add_this_release():
             for source in await loom.memory.intake.sources():
                 await loom.store.write(sources.rename, source.name, source.name.replace(folder, "/fictional"))
             cards = {card.type: card.id for card in await loom.cards.list()}
-            await loom.cards.edit(cards["reply"], "Yes, it stays in the EU.")
+            await loom.cards.edit(cards["reply"], "Yes, it can.")
             await loom.cards.approve(cards["reply"])
             await loom.cards.skip(cards["invitation"], "Too far")
             await loom.memory.retention.pin("c2", True)

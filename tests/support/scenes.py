@@ -18,6 +18,7 @@ class Scene:
 
 
 SCENES = {
+    "today": Scene((108, 31), ()),
     "main": Scene(WIDE, (("tab", "Go ahead with the start date"),)),
     "narrow": Scene(NARROW, ()),
     "triage": Scene((120, 30), (("tab z", "Our lawyer is happy"),)),
