@@ -68,10 +68,17 @@ def _without_signature(lines: list[str], author: str | None) -> list[str]:
     names = {name, *name.split()[:1]} - {""}
     for at, line in enumerate(lines):
         after = next(filter(None, lines[at + 1 : at + 3]), "")
-        signed = _SIGN_OFF.fullmatch(line) and len(after.split()) <= 4 and not is_question(after)
+        signed = _SIGN_OFF.fullmatch(line) and _could_be_a_name(after)
         if _SIGNATURE.fullmatch(line) or (at and (signed or line.casefold().lstrip("-– ") in names)):
             return [*lines[:at], "", *filter(_POSTSCRIPT.match, lines[at:])]
     return lines
+
+
+def _could_be_a_name(line: str) -> bool:
+    """A name follows a sign-off. If a sentence follows, "Thanks!" was only the start of the mail."""
+    words = line.split()
+    is_sentence = line.endswith((".", "!", ":", "…")) and any(word.islower() for word in words[1:])
+    return len(words) <= 4 and not is_sentence and not is_question(line)
 
 
 def _paragraphs(lines: list[str]) -> list[str]:

@@ -19,6 +19,7 @@ async def reading_of(loom, text, **fields):
         ("Hi Sam,\n\nThanks for the call. Does Friday\nwork for you?\n\nAna", "Does Friday work for you?"),
         ("Hi Sam, how are you? Is the deck ready?", "Is the deck ready?"),
         ("Thanks!\n\nWhich plan did you pick?", "Which plan did you pick?"),
+        ("Hi Sam,\n\nThanks!\n\nOne more thing.\n\nIs the deck ready?\n\nAna", "Is the deck ready?"),
         ("Please send the signed contract by Friday.", "Please send the signed contract by Friday."),
         ("When you get a moment, could you sign it.", "When you get a moment, could you sign it."),
         ("Let me know by Monday which one.", "Let me know by Monday which one."),
