@@ -1,7 +1,6 @@
 """Brings files and connectors' entries into memory. Text is searchable by keyword as each batch lands."""
 
 import asyncio
-import time
 from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -12,6 +11,7 @@ from loomtui.domain.text import count
 from loomtui.ingest.problems import Problem
 from loomtui.memory.file_pieces import FilePieces, Piece
 from loomtui.memory.filing import Filed, Reading, file_entries
+from loomtui.memory.giving_way import GivingWay
 from loomtui.memory.source_names import is_gone, source_name
 from loomtui.settings.settings import Settings
 from loomtui.store import file_stamps, meta, records, sources
@@ -19,7 +19,6 @@ from loomtui.store.db import Db
 from loomtui.store.store import Store
 
 _UNFINISHED = "intake.unfinished"
-_KEYSTROKE_SECONDS = 0.05
 
 
 @dataclass(slots=True)
@@ -45,20 +44,11 @@ class Ingested:
 
 
 class Intake:
-    def __init__(self, settings: Settings, store: Store) -> None:
+    def __init__(self, settings: Settings, store: Store, giving_way: GivingWay) -> None:
         self._settings = settings
         self._store = store
-        self._paused_until = 0.0
+        self._giving_way = giving_way
         self.readings = 0  # calls of `files` that are under way
-
-    def give_way(self) -> None:
-        """Pause for the length of a keystroke. Reading and filing share the interpreter with whoever calls this."""
-        self._paused_until = time.monotonic() + _KEYSTROKE_SECONDS
-
-    def _wait_for_turn(self) -> None:
-        """Once, so that a key that is held down cannot stop the work."""
-        if (left := self._paused_until - time.monotonic()) > 0:
-            time.sleep(left)
 
     async def add(self, source: str, entries: Sequence[Entry], also: Callable[[Db], object] | None = None) -> Filed:
         """File entries. `also` runs in the same transaction, so a cursor moves with its records or not at all."""
@@ -82,7 +72,7 @@ class Intake:
         for path in filter(Path.exists, paths) if local_only else ():
             await self._store.write(_mark, source_name(path), True)
         stamps = await self._store.read(file_stamps.under, [source_name(path) for path in paths])
-        batches = FilePieces(self._settings, stamps, mine, self._wait_for_turn).batches(paths)
+        batches = FilePieces(self._settings, stamps, mine, self._giving_way.wait_in_thread).batches(paths)
         met: set[str] = set()
         # The next batch is parsed while this one is written.
         upcoming = asyncio.ensure_future(asyncio.to_thread(next, batches, None))
@@ -90,7 +80,7 @@ class Intake:
         try:
             while batch := await upcoming:
                 upcoming = asyncio.ensure_future(asyncio.to_thread(next, batches, None))
-                await self._store.write(_file_pieces, batch, local_only, self._wait_for_turn)
+                await self._store.write(_file_pieces, batch, local_only, self._giving_way.wait_in_thread)
                 for piece in batch:
                     stored += len(piece.entries)
                     _count(result, piece)

@@ -3,6 +3,7 @@
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from loomtui.memory.giving_way import GivingWay
 from loomtui.memory.ledger import Ledger
 from loomtui.settings.settings import Settings
 from loomtui.store.store import Store
@@ -29,12 +30,13 @@ class Memory:
         self._store = store
         self._models = models
         self.claims = Ledger(settings, store)
+        self.giving_way = GivingWay()
 
     @cached_property
     def intake(self) -> "Intake":
         from loomtui.memory.intake import Intake
 
-        return Intake(self._settings, self._store)
+        return Intake(self._settings, self._store, self.giving_way)
 
     @cached_property
     def browse(self) -> "Browser":
@@ -64,7 +66,7 @@ class Memory:
     def recall(self) -> "Recall":
         from loomtui.memory.recall.recall import Recall
 
-        return Recall(self._settings, self._store, self.claims, self.vectors)
+        return Recall(self._settings, self._store, self.claims, self.vectors, self.giving_way)
 
     @cached_property
     def retention(self) -> "Retention":
@@ -88,7 +90,7 @@ class Memory:
     def reader(self) -> "BuiltInReader":
         from loomtui.memory.reading.reader import BuiltInReader
 
-        return BuiltInReader(self._settings, self._store, self._models)
+        return BuiltInReader(self._settings, self._store, self._models, self.giving_way)
 
     @cached_property
     def owed(self) -> "Debts":

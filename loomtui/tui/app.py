@@ -88,8 +88,7 @@ class LoomApp(BaseApp):
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
             self.key_queue.hold(event)
-            if self.main.adding:
-                self.loom.memory.intake.give_way()
+            self.loom.memory.giving_way.key_pressed()
         else:
             await super().on_event(event)
 

@@ -180,10 +180,6 @@ class MainScreen(SparingScreen[None], RemappingScreen[None]):
         if self._came_from and self._came_from is not self.active:
             self._activate(self._came_from)
 
-    @property
-    def adding(self) -> bool:
-        return any(worker.group == _ADDING for worker in self.workers)
-
     def add_files(self, typed: str | None = None) -> None:
         attempt(self, self._add_files(typed)).group = _ADDING
 

@@ -7,6 +7,7 @@ from datetime import datetime
 from loomtui.domain.progress import Progress, Report, unreported
 from loomtui.domain.readings import Origin
 from loomtui.domain.records import Record, Voice
+from loomtui.memory.giving_way import GivingWay
 from loomtui.memory.reading import built_in, effects, lessons, matching
 from loomtui.memory.reading.scoring import Scored, Scorer
 from loomtui.models.models import Models
@@ -45,10 +46,11 @@ class Read:
 
 
 class BuiltInReader:
-    def __init__(self, settings: Settings, store: Store, models: Models) -> None:
+    def __init__(self, settings: Settings, store: Store, models: Models, giving_way: GivingWay) -> None:
         self._settings = settings
         self._store = store
         self._models = models
+        self._giving_way = giving_way
         self._running = asyncio.Lock()
 
     async def run(self, report: Report = unreported, *, older: int | None = None) -> Read:
@@ -79,12 +81,17 @@ class BuiltInReader:
             ]
             vectors = await scorer.vectors(gists)
             current = [record for record in reversed(batch) if not record.retired]
-            scored = await asyncio.gather(*map(scorer.score, current))
+            scored = await asyncio.gather(*(self._score(scorer, record) for record in current))
             weights = [lessons.weigh(record, taught, vectors) for record in current]
+            await self._giving_way.wait()
             result.claims += await self._store.write(
                 self._keep, batch, list(zip(current, scored, weights, strict=True)), known
             )
             result.records += len(batch)
+
+    async def _score(self, scorer: Scorer, record: Record) -> Scored:
+        await self._giving_way.wait()
+        return await scorer.score(record)
 
     def _keep(self, db: Db, batch: list[Record], scores: list[tuple[Record, Scored, float]], known: set[str]) -> int:
         readings.dequeue(db, [record.id for record in batch])

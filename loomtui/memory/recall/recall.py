@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from loomtui.domain.projects import project_name
 from loomtui.domain.records import Hit
 from loomtui.domain.text import storable
+from loomtui.memory.giving_way import GivingWay
 from loomtui.memory.ledger import Ledger
 from loomtui.memory.vectors import Vectors
 from loomtui.settings.settings import Settings
@@ -25,11 +26,14 @@ _TOUCHED = 3  # Lower hits were merely listed.
 
 
 class Recall:
-    def __init__(self, settings: Settings, store: Store, ledger: Ledger, vectors: Vectors) -> None:
+    def __init__(
+        self, settings: Settings, store: Store, ledger: Ledger, vectors: Vectors, giving_way: GivingWay
+    ) -> None:
         self._settings = settings
         self._store = store
         self._ledger = ledger
         self._vectors = vectors
+        self._giving_way = giving_way
         self._searcher: Searcher | None = None
 
     async def search(
@@ -98,7 +102,7 @@ class Recall:
         """Load what the first search would have to wait for."""
         searcher = await self._loaded()
         while await self._store.read(searcher.catalog.load_some):
-            pass
+            await self._giving_way.wait()
         await self._vectors.probe("warm")
 
     async def _loaded(self) -> "Searcher":
