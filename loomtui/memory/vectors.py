@@ -62,7 +62,8 @@ class Vectors:
                     if (stored := await self._fill_batch(embedder, space)) is None:
                         break
                     done += stored
-                    report(Progress("Embedding", done, max(done, total)))
+                    if total > _FEW:
+                        report(Progress("Embedding", done, max(done, total)))
                 self._problem = None
             except EmbedderUnavailable as error:
                 self._problem = str(error)

@@ -75,7 +75,8 @@ class BuiltInReader:
         known = await self._store.read(correspondents.written_to, me.addresses)
         taught = await self._store.read(lessons.latest)
         while batch := await self._store.read(_next, lately, min(_BATCH, total - result.records)):
-            report(Progress("Reading", result.records, total))
+            if total > _BATCH:  # Less is over before it could be read, and the line would only make the screen jump.
+                report(Progress("Reading", result.records, total))
             gists = [
                 lessons.gist(one) for one in (*batch, *(lesson.record for lesson in taught)) if taught and one.mail
             ]
