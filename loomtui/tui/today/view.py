@@ -30,7 +30,7 @@ from loomtui.tui.widgets.text import line, shown
 from loomtui.tui.widgets.work import attempt
 
 _WORK = ("next", "i_owe", "tasks_due", "owed")  # the parts whose claims can be finished or re-dated
-_AROUND_THE_LIST = 5  # rows that the heading and the footing take
+_AROUND_THE_LIST = 3  # rows that the heading and the footing take
 
 
 class _DayList(RowList):
