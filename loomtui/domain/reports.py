@@ -22,6 +22,7 @@ class Line:
     note: str = field(default="", metadata=PRIVATE)
     alert: bool = field(default=False, metadata=PRIVATE)  # the note is bad news
     card: str | None = field(default=None, metadata=PRIVATE)
+    claim: str | None = field(default=None, metadata=PRIVATE)  # the task or debt behind a line whose id is a card's
     more: tuple[str, ...] = field(default=(), metadata=PRIVATE)  # what goes on rows of its own, below the body
 
     @classmethod

@@ -15,6 +15,8 @@ from loomtui.memory import agenda
 from loomtui.store import cards, watching
 from loomtui.store.db import Db
 
+_URGENT = 3  # cards under "Next"
+
 
 def part(name: str, title: str, lines: Iterable[Line], most: int = 6) -> Part:
     lines = list(lines)
@@ -53,17 +55,26 @@ def hypotheses(tree: Tree, told: Container[str] = ()) -> Part:
     return part("hypotheses", "Hypotheses, not yet proven", lines, 4)
 
 
-def next_step(tree: Tree, waiting: Sequence[Card], now: datetime) -> Part:
+def next_step(tree: Tree, waiting: Sequence[Card], work: Sequence[Line], now: datetime) -> Part:
+    """The urgent cards, and the next task. Where a line of `work` stands for one of them, it lends its words."""
+    urgent = [card for card in waiting[:_URGENT] if card.priority == 0] or list(waiting[: not tree.next])
     lines = []
-    if waiting and (waiting[0].priority == 0 or not tree.next):
-        card = waiting[0]
+    for card in urgent:
         words, why = _card_words(card), one_line(card.why.partition("\n")[0], 200)
-        lines.append(Line(f"{words}. Why: {why}", card.id, words, card.timing(now), card.priority == 0))
-    if (task := tree.next) and not (lines and task.id in waiting[0].evidence):
+        quote = why[why.find("“") :].strip("“”") if "“" in why else ""
+        line = Line(f"{words}. Why: {why}", card.id, f"{words} · {quote}" if quote else words, card.timing(now))
+        same = next((one for one in work if one.card == card.id), None)
+        lines.append(_worded_as(replace(line, alert=card.priority == 0), same))
+    if (task := tree.next) and not any(task.id in card.evidence for card in urgent):
         reasons = [task.detail, f"it is due on {day(task.due, now)}" if task.due else "", task.why]
         words, why = one_line(task.text, 160).rstrip("."), one_line("; ".join(filter(None, reasons)), 240)
-        lines.append(Line(f"{words}. Why: {why}", task.id, words, f"due {day(task.due, now)}" if task.due else ""))
+        line = Line(f"{words}. Why: {why}", task.id, words, f"due {day(task.due, now)}" if task.due else "")
+        lines.append(_worded_as(line, next((one for one in work if one.id == task.id), None)))
     return part("next", "Next", lines)
+
+
+def _worded_as(line: Line, other: Line | None) -> Line:
+    return replace(other, text=line.text, id=line.id, claim=other.id) if other else line
 
 
 def _card_words(card: Card) -> str:

@@ -1,6 +1,7 @@
 """Today: the one view of the day that the app's first screen, `loomtui today`, `resume` and the briefs draw on."""
 
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 
@@ -8,7 +9,7 @@ from loomtui.cards import card_writer, upkeep
 from loomtui.cards.cards import Cards
 from loomtui.connectors.hub import Connectors, ConnectorStatus
 from loomtui.domain.agenda import midnight, start_words
-from loomtui.domain.cards import Card, is_overdue
+from loomtui.domain.cards import is_overdue
 from loomtui.domain.claims import Claim
 from loomtui.domain.goals import Task, TaskState
 from loomtui.domain.owed import Debt
@@ -29,7 +30,7 @@ _DAY = timedelta(days=1)
 _OLD_NEWS = timedelta(hours=3)  # A source that was last read longer ago than this is pointed out.
 _READ_FIRST = timedelta(days=30)  # Older mail is read in the background, and changes little about today.
 _MOST = 5  # lines of one part
-_UNFOLDED = 500
+_AHEAD = timedelta(days=7)  # A task is listed from this long before its date.
 
 
 class Todays:
@@ -45,38 +46,43 @@ class Todays:
         await self._store.write(visits.note)
         return since
 
-    async def build(self, since: datetime | None = None, *, unfolded: Container[str] = ()) -> Today:
-        """Each part shows its first few lines, unless its name is `unfolded`."""
+    async def build(self, since: datetime | None = None, *, most: int = _MOST) -> Today:
+        """Each part holds its first `most` lines."""
         await self._cards.refresh()
-        today = await self._store.read(read, since or await self._store.read(visits.news_since), unfolded)
+        today = await self._store.read(read, since or await self._store.read(visits.news_since), most)
         sources = await self._connectors.status()
         unread = await self._store.read(readings.count_unread, today.now - _READ_FIRST)
         behind = any(not one.ok or not one.last_sync or today.now - one.last_sync > _OLD_NEWS for one in sources)
         return replace(today, freshness=_freshness(sources, unread, today.now), behind=behind)
 
 
-def read(db: Db, since: datetime, unfolded: Container[str] = ()) -> Today:
+def read(db: Db, since: datetime, most: int = _MOST) -> Today:
     now, start = db.now, midnight(db.now)
     waiting = [card_writer.worded(db, card) for card in upkeep.waiting(db)]
     card_for = {id: card.id for card in reversed(waiting) for id in card.evidence}
     debts, frontier = owed.debts(db), tree.read(db)
     in_debts = {id for debt in debts for id in debt.claims}
-    tasks = [task for task in frontier.tasks if task.id not in in_debts and _is_due(task, start + _DAY)]
+    tasks = [task for task in frontier.tasks if task.id not in in_debts and _is_due(task, start + _DAY + _AHEAD)]
+    tasks.sort(key=lambda task: task.due or now)
     doubted = [claim for claim in watching.to_review(db) if claim.current and claim.id not in in_debts]
     doubts = [_doubt(db, claim, card_for.get(claim.id)) for claim in sorted(doubted, key=_latest_doubt)]
     told = in_debts | {claim.id for claim in doubted}
     changed = [*_moved(db, since), *(line for line in changes.between(db, since) if line.id not in told)]
     debt_lines = {debt.id: _debt(debt, now, card_for) for debt in debts}
-    pressing = sorted(debts, key=lambda debt: _pressure(debt, now, waiting, debt_lines[debt.id].card))
+    task_lines = [_task(task, now, card_for.get(task.id)) for task in tasks]
+    places = {card.id: place for place, card in enumerate(waiting)}
+    pressing = _threads_in_turn(sorted(debts, key=lambda debt: _pressure(debt, now, places, debt_lines[debt.id].card)))
+    step = parts.next_step(frontier, waiting, [*(debt_lines[debt.id] for debt in pressing), *task_lines], now)
+    under_next = {line.claim for line in step.lines if line.claim}
 
     def part(name: str, title: str, lines: Iterable[Line]) -> Part:
-        return parts.part(name, title, lines, _UNFOLDED if name in unfolded else _MOST)
+        return parts.part(name, title, (line for line in lines if line.id not in under_next), most)
 
     found = (
         parts.calendar(db, "Today", start, start + _DAY),
-        parts.next_step(frontier, waiting, now),
+        step,
         part("i_owe", "I owe", (debt_lines[debt.id] for debt in pressing if debt.by_me)),
-        part("tasks_due", "Due", (_task(task, now, card_for.get(task.id)) for task in tasks)),
+        part("tasks_due", "Due", task_lines),
         part("owed", "Owed to me", (debt_lines[debt.id] for debt in pressing if not debt.by_me)),
         part("doubts", "May no longer hold", doubts),
         part("changed", f"What changed since {_since_words(since, now)}", changed),
@@ -114,15 +120,27 @@ def _due(debts: Sequence[Debt], tasks: Sequence[Task], now: datetime) -> Iterato
                 person=debt.person,
             )
     for task in tasks:
-        assert task.due
-        yield Due(id=task.id, text=task.text, due=task.due, overdue=is_overdue(task.due, now))
+        if task.due and task.due < midnight(now) + _DAY:
+            yield Due(id=task.id, text=task.text, due=task.due, overdue=is_overdue(task.due, now))
 
 
-def _pressure(debt: Debt, now: datetime, waiting: Sequence[Card], card: str | None) -> tuple[bool, int, float]:
+def _pressure(debt: Debt, now: datetime, places: dict[str, int], card: str | None) -> tuple[bool, int, float]:
     """What is due today comes first, and then the order of the cards, which knows the stakes."""
     today = debt.due is not None and midnight(debt.due.astimezone(now.tzinfo)) == midnight(now)
-    place = next((place for place, one in enumerate(waiting) if one.id == card), len(waiting))
+    coming = debt.due is not None and now < debt.due < now + _AHEAD  # It has no card yet, and still matters.
+    place = places.get(card or "", _MOST if coming else len(places))
     return not today, place, (debt.due or debt.since + 365 * _DAY).timestamp()
+
+
+def _threads_in_turn(debts: Sequence[Debt]) -> list[Debt]:
+    """Every thread shows one line before any shows a second, so that one long exchange cannot fill the screen."""
+    seen = Counter[tuple[str, str]]()
+    turns = {}
+    for debt in debts:
+        thread = debt.direction, debt.subject or debt.id
+        turns[debt.id] = seen[thread]
+        seen[thread] += 1
+    return sorted(debts, key=lambda debt: turns[debt.id])
 
 
 def _debt(debt: Debt, now: datetime, card_for: dict[str, str]) -> Line:
@@ -141,8 +159,8 @@ def _debt(debt: Debt, now: datetime, card_for: dict[str, str]) -> Line:
 def _task(task: Task, now: datetime, card: str | None) -> Line:
     assert task.due
     late = (now.date() - task.due.date()).days
-    note = f"{count(late, 'day')} late" if late else "due today"
-    return Line.noted(one_line(task.text, 160), note, task.id, alert=True, card=card)
+    note = f"{count(late, 'day')} late" if late > 0 else f"due {day(task.due, now)}" if late else "due today"
+    return Line.noted(one_line(task.text, 160), note, task.id, alert=late >= 0, card=card)
 
 
 def _doubt(db: Db, claim: Claim, card: str | None) -> Line:

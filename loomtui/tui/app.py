@@ -170,7 +170,7 @@ class LoomApp(BaseApp):
                 return
         while self.screen is not self.main:
             await self.screen.dismiss()
-        self.main.show_item(message.id)
+        self.main.show_item(message.id, edit=message.edit)
 
     async def on_mail_requested(self, message: MailRequested) -> None:
         from loomtui.tui.mail.compose import compose_screen

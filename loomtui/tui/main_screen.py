@@ -169,11 +169,14 @@ class MainScreen(SparingScreen[None], RemappingScreen[None]):
         self._arrange()
         pane.enter()
 
-    def show_item(self, id: str) -> None:
+    def show_item(self, id: str, *, edit: bool = False) -> None:
         came_from = self.active
         self.action_pane("cards" if IdKind.CARD.owns(id) else "memory")
         self._came_from = came_from
-        self.active.show_item(id)
+        if edit:
+            self.active.edit_item(id)
+        else:
+            self.active.show_item(id)
 
     def on_item_closed(self) -> None:
         """Back to where the item was opened from, so that the next key does what the user expects."""

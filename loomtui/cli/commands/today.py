@@ -11,7 +11,12 @@ from loomtui.loom import Loom
 @click.option("--since", metavar="TIME", help="Tell what changed since then. By default, since you last looked.")
 @with_loom
 async def command(loom: Loom, out: Output, since: str | None) -> None:
-    """The day: its events, the next step, what is due and owed, and what changed."""
+    """The day: its events, the next step, what is due and owed, and what changed.
+
+    \b
+    loomtui today
+    loomtui today --since monday
+    """
     today = await loom.today.build(time_option(loom, "--since", since, past=True))
     facts = [f"{today.now:%A} {today.now.day} {today.now:%B}", f"{count(len(today.cards), 'card')} waiting"]
     title = " · ".join([*facts, today.freshness])

@@ -146,6 +146,8 @@ class Imap:
             client.normalise_times = False
             _ignore_keep_alives(client, self._options.timeout)
             if not (server.tls or server.plain):
+                if not client.has_capability("STARTTLS"):
+                    raise LoomError(f"The IMAP server {server.lacking_encryption}")
                 client.starttls(self._tls)
             if login.is_token:
                 client.oauth2_login(login.user, login.secret)

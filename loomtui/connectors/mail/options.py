@@ -34,6 +34,10 @@ class Server:
     def plain(self) -> bool:
         return self.scheme.endswith("+plain")
 
+    @property
+    def lacking_encryption(self) -> str:
+        return f"{self} offers no encryption. If it is on this machine, write it as {self.scheme}+plain://{self}."
+
     def __str__(self) -> str:
         return f"{self.host}:{self.port}"
 

@@ -63,6 +63,9 @@ class Smtp:
                 smtp = smtplib.SMTP(server.host, server.port, "[127.0.0.1]", self._timeout)
             with closing(smtp):
                 if not (server.tls or server.plain):
+                    smtp.ehlo_or_helo_if_needed()
+                    if not smtp.has_extn("starttls"):
+                        raise LoomError(f"The SMTP server {server.lacking_encryption} Nothing was sent.")
                     smtp.starttls(context=self._tls)
                 smtp.ehlo_or_helo_if_needed()
                 if self._login.secret and smtp.has_extn("auth"):

@@ -78,7 +78,7 @@ def _inbound(
     unmarked: list[Sentence],
     leads: list[Act],
 ) -> Reading:
-    origin = _origin(mail, scored, history)
+    origin = _origin(record, mail, scored, history)
     if origin in (Origin.COLD, Origin.BULK):
         why = "It reads as a sales pitch from a stranger." if origin is Origin.COLD else "It is bulk mail."
         return Reading(record=record.id, origin=origin, why=why, stakes=0)
@@ -121,7 +121,7 @@ def _favouring_questions(asking: dict[str, float]) -> dict[str, float]:
     return {text: odds + _QUESTION * is_question(text) for text, odds in asking.items()}
 
 
-def _origin(mail: Mail, scored: Scored, history: History) -> Origin:
+def _origin(record: Record, mail: Mail, scored: Scored, history: History) -> Origin:
     selling, notice = scored.whole["selling"] + history.sold_before - history.taught, scored.whole["notice"]
     if mail.bulk or threads.is_unattended(mail.reply_to or mail.sender):
         return Origin.NOTICE if notice > max(selling, -2.0) or history.taught >= _TAUGHT_CLEARLY else Origin.BULK
@@ -129,7 +129,14 @@ def _origin(mail: Mail, scored: Scored, history: History) -> Origin:
         return Origin.PERSON
     if selling > _SELLING:
         return Origin.COLD if scored.whole["cold"] > 0 else Origin.BULK
-    return Origin.NOTICE if notice > 1 else Origin.PERSON
+    return Origin.NOTICE if notice > 1 and not _from_own_address(record, mail) else Origin.PERSON
+
+
+def _from_own_address(record: Record, mail: Mail) -> bool:
+    """As in "Ann Lee <ann@…>" or "<a.lee@…>", and unlike "Acme Billing <billing@acme…>"."""
+    words = re.findall(r"[^\W\d]{2,}", threads.sender_name(record).casefold())
+    box, _, domain = mail.sender.partition("@")
+    return len(words) in (2, 3) and words[0] not in domain and any(word in box for word in words)
 
 
 def _addressing(mail: Mail, scored: Scored, me: MeConfig) -> float:
@@ -217,7 +224,8 @@ def _promises(record: Record, sentences: list[Sentence], owed: Owed) -> list[Act
         found = deadlines.find(sentence.text, record.time) if record.time else None
         score = sentence.scores["promises"] + _DATED * bool(found and found.firm)
         # "Pay today or we will stop the account" foretells something, but it is a demand.
-        if score > max(_PROMISE, sentence.scores["asks"] - 1) and not is_question(sentence.text):
+        demands = sentence.scores["asks"] > max(0.0, sentence.scores["promises"]) or is_question(sentence.text)
+        if score > _PROMISE and not demands:
             due = found.when if found else None
             acts.append(
                 Act(kind=ActKind.PROMISES, quotes=(sentence.text,), confidence=chance(score), owed=owed, due=due)

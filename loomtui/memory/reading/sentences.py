@@ -65,11 +65,12 @@ def _prose_lines(text: str) -> list[str]:
 
 def _without_signature(lines: list[str], author: str | None) -> list[str]:
     name = (author or "").partition("<")[0].strip().casefold()
-    names = {name, *name.split()[:1]} - {""}
+    initials = "".join(word[0] for word in name.split())
+    names = {name, *name.split()[:1], initials, initials[:1]} - {""}
     for at, line in enumerate(lines):
         after = next(filter(None, lines[at + 1 : at + 3]), "")
         signed = _SIGN_OFF.fullmatch(line) and _could_be_a_name(after)
-        if _SIGNATURE.fullmatch(line) or (at and (signed or line.casefold().lstrip("-– ") in names)):
+        if _SIGNATURE.fullmatch(line) or (at and (signed or line.casefold().strip("-–. ") in names)):
             return [*lines[:at], "", *filter(_POSTSCRIPT.match, lines[at:])]
     return lines
 

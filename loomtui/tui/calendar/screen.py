@@ -35,7 +35,7 @@ class AgendaScreen(Page):
     BINDINGS = [
         Binding("n", "add", "New", tooltip="A new event", id="agenda.add"),
         Binding("e,m", "move", "Move", id="agenda.move"),
-        Binding("x", "cancel", "Cancel", tooltip="Cancel it, or decline it", id="agenda.cancel"),
+        Binding("D,delete", "cancel", "Cancel", tooltip="Cancel it, or decline it", id="agenda.cancel"),
         Binding("v", "view", "Day/week", id="agenda.view"),
         Binding("right_square_bracket,l,right", "step(1)", "Next", tooltip="The next day or week", id="agenda.next"),
         Binding("left_square_bracket,h,left", "step(-1)", "The day or week before", show=False, id="agenda.previous"),

@@ -56,7 +56,7 @@ def blocks(card: Card, choice: int | None, evidence: Sequence[Evidence], now: da
     brief = len(more) < 100 and "\n" not in more
     action = card.choices[choice - 1].action if choice else None if card.choices else card.action
     return [
-        *_state(card, full=full),
+        *_state(card, evidence, now, full=full),
         *([Block(shown(why, limit=_WHOLE if full else 300), "Why")] if why else []),
         *([Block(shown(more), " ")] if more and brief else []),
         *_will(card, choice),
@@ -79,11 +79,11 @@ def brief_blocks(brief: Brief) -> list[Block]:
     return [block(*pair) for pair in pairwise([*brief.text.split("\n")[:1000], ""])]
 
 
-def _state(card: Card, *, full: bool) -> Iterator[Block]:
+def _state(card: Card, evidence: Sequence[Evidence], now: datetime, *, full: bool) -> Iterator[Block]:
     if full:
         yield Block(Content.assemble(shown(card.title, "bold"), (f"  {card.id}", "dim")), " ")
     if card.stale and card.open:
-        yield Block(Content.styled("Something changed after it was made. Read it again.", "$warning"), "Changed")
+        yield Block(line(f"{_what_changed(card, evidence, now)} Read it again.", "$warning"), "Changed")
     if receipt := card.receipt:
         outcome = (f"{receipt.outcome}: ", STANDINGS[receipt.outcome])
         yield Block(Content.assemble(outcome, shown(receipt.detail)), "Receipt")
@@ -93,6 +93,13 @@ def _state(card: Card, *, full: bool) -> Iterator[Block]:
             yield Block(shown(receipt.result, limit=4000), "Result")
     if card.note:
         yield Block(shown(card.note), "Note" if card.open else card.status.capitalize())
+
+
+def _what_changed(card: Card, evidence: Sequence[Evidence], now: datetime) -> str:
+    newest = max(evidence, key=lambda one: one.time, default=None)
+    if newest and newest.time > card.created:
+        return f"There is news from {one_line(newest.credit(now), 60)}."
+    return "Something changed after it was made."
 
 
 def _will(card: Card, choice: int | None) -> Iterator[Block]:

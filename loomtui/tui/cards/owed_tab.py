@@ -24,9 +24,9 @@ from loomtui.tui.widgets.text import line, shown
 class OwedTab(SideTab[Debt]):
     EMPTY = "Nothing is owed, either way.\n\nPromises and requests appear here from your mail, sent mail included."
     BINDINGS = [
-        Binding("d", "finish", "Done", tooltip="It was delivered", id="owed.done"),
-        Binding("t", "move", "New date", id="owed.move"),
-        Binding("x", "drop", "Drop", tooltip="It is no longer owed, or never was", id="owed.drop"),
+        Binding("x", "finish", "Done", tooltip="It was delivered", id="owed.done"),
+        Binding("l", "move", "New date", id="owed.move"),
+        Binding("D,delete", "drop", "Drop", tooltip="It is no longer owed, or never was", id="owed.drop"),
         Binding("u", "undo", "Undo", id="owed.undo"),
     ]
 

@@ -222,7 +222,7 @@ class CardsPane(MailBoard):
     def action_copy(self) -> None:
         if card := self.card:
             self.app.copy_to_clipboard(inert(card.draft or card.title))
-            self.say("Sent to the terminal's clipboard.")
+            self.say("Copied to the terminal's clipboard.")
 
     def action_edit(self, outside: bool = False) -> None:
         if card := self.card:
@@ -235,6 +235,14 @@ class CardsPane(MailBoard):
             self.enter()
             if outside:
                 self.editor.action_outside()
+
+    def edit_item(self, id: str) -> None:
+        async def edit() -> None:
+            await self._go_to(id)
+            if self.card and self.card.id == id and self.check_action("edit", ()):
+                self.action_edit()
+
+        attempt(self, edit())
 
     def action_no_draft(self) -> None:
         """A dialog, so that a reply typed right behind the key is not taken for rulings."""
@@ -263,9 +271,9 @@ class CardsPane(MailBoard):
         if card and event.text != card.draft:
             if event.save:
                 self._queue(self._save(card, event.text))
-            else:
-                self._unsaved[card.id] = event.text
-                self.say(f"Not saved. {key_for(self, 'cards.edit')} picks it up again.", "$warning")
+                return  # Until it is stored, the card would show the draft from before.
+            self._unsaved[card.id] = event.text
+            self.say(f"Not saved. {key_for(self, 'cards.edit')} picks it up again.", "$warning")
         self.show_card()
 
     def action_archive(self) -> None:
@@ -418,6 +426,7 @@ class CardsPane(MailBoard):
         except LoomError:
             self._unsaved[card.id] = text
             self._edited[card.digest] = "unsaved"  # An approval typed right behind it must not send the old draft.
+            self.show_card()
             raise
         self.triage.choices.pop(card.id, None)
         self._show_edit(card, saved, f"Saved your draft of {_named([card])}. It waits for your approval.")
@@ -433,6 +442,7 @@ class CardsPane(MailBoard):
             self.triage.cards[card.id] = saved
         self.say(words)
         self.paint()
+        self.show_card()
 
     async def _look(self, card: Card) -> None:
         try:

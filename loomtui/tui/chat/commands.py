@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass, replace
+from difflib import get_close_matches
 from itertools import islice
 from pathlib import Path
 
@@ -21,7 +22,7 @@ from loomtui.settings.paths import write_private
 from loomtui.tui.chat.lines import NOTHING_TO_RESUME, Completion, glance
 from loomtui.tui.chat.surface import ChatSurface
 from loomtui.tui.widgets.dialogs import Ask, Choose
-from loomtui.tui.widgets.messages import FilesRequested
+from loomtui.tui.widgets.messages import FilesRequested, MailRequested
 
 _MARKED = re.compile(r"(?P<marker>[\w -]{1,40}?) ?(?:\((?P<about>[^()]{1,200})\))?:(?P<text>.*)", re.DOTALL)
 
@@ -96,7 +97,8 @@ def completions(loom: Loom, text: str, conversation: Conversation | None = None)
 async def run(pane: ChatSurface, text: str) -> None:
     name, argument = [*text[1:].split(maxsplit=1), ""][:2]
     if name not in COMMANDS:
-        raise BadInput(f"There is no command /{name}. /help lists them.")
+        close = "".join(f" Did you mean /{one}?" for one in get_close_matches(name, COMMANDS, 1))
+        raise BadInput(f"There is no command /{name}.{close} /help lists them.")
     if COMMANDS[name].argument.isupper() and "[" not in COMMANDS[name].argument and not argument.strip():
         raise BadInput(f"Write it as /{name} {COMMANDS[name].argument}.")
     await COMMANDS[name].run(pane, argument.strip())
@@ -163,6 +165,24 @@ async def _task(pane: ChatSurface, text: str) -> None:
 async def _connect(pane: ChatSurface, _: str) -> None:
     """Connect your mail, your calendar or another source"""
     await pane.screen.run_action("place('connectors')")
+
+
+@command("calendar")
+async def _calendar(pane: ChatSurface, _: str) -> None:
+    """Your agenda, and your free times"""
+    await pane.screen.run_action("place('calendar')")
+
+
+@command("people")
+async def _people(pane: ChatSurface, _: str) -> None:
+    """Who you deal with, and what you owe each other"""
+    await pane.screen.run_action("place('people')")
+
+
+@command("mail")
+async def _mail(pane: ChatSurface, _: str) -> None:
+    """Write a mail"""
+    pane.post_message(MailRequested())
 
 
 @command("add", "PATH", _paths)

@@ -9,7 +9,6 @@ from loomtui.tui.chat.message import MessageView, Note
 from loomtui.tui.chat.surface import ChatSurface
 from loomtui.tui.chat.typesetting import code_blocks
 from loomtui.tui.widgets.dialogs import Choose
-from loomtui.tui.widgets.editor import edit_outside
 from loomtui.tui.widgets.messages import ItemRequested
 
 
@@ -49,7 +48,7 @@ async def _open_one(pane: ChatSurface, sources: dict[str, str]) -> None:
 
 def _copy(pane: ChatSurface, text: str) -> None:
     pane.app.copy_to_clipboard(inert(text))
-    pane.notify(f"Sent {count(len(text), 'character')} to the terminal's clipboard.")
+    pane.notify(f"Copied {count(len(text), 'character')} to the terminal's clipboard.")
 
 
 async def _copy_code(pane: ChatSurface, message: ChatMessage) -> None:
@@ -64,7 +63,7 @@ async def _copy_code(pane: ChatSurface, message: ChatMessage) -> None:
 async def _rule(pane: ChatSurface, card: Card, ruling: str) -> None:
     cards, clock = pane.loom.cards, pane.loom.settings.clock
     if ruling == "approve" and pane.loom.mail.is_stock(card):
-        pane.post_message(ItemRequested(card.id))
+        pane.post_message(ItemRequested(card.id, edit=True))
         pane.notify("Its draft is only a placeholder, so it was not sent. Write the reply first.")
     elif ruling == "approve":
         choice = await pane.app.push_screen_wait(which_choice(card)) if card.choices else None
@@ -76,6 +75,6 @@ async def _rule(pane: ChatSurface, card: Card, ruling: str) -> None:
     elif ruling == "undo":
         await cards.undo(card.id, channel="app")
     elif ruling == "edit":
-        await cards.edit(card.id, edit_outside(pane.app, card.draft or ""), channel="app")
+        pane.post_message(ItemRequested(card.id, edit=True))
     elif answer := await pane.app.push_screen_wait(Later(one_line(card.title, 50), clock.now())):
         await cards.later(card.id, snooze_time(answer[0] or answer[1], clock.now()), channel="app")

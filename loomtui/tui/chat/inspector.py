@@ -132,7 +132,7 @@ class Inspector(Page):
 
     def action_copy(self) -> None:
         self.app.copy_to_clipboard(inert(self.trace.prompt))
-        self.notify("Sent the prompt to the terminal's clipboard.")
+        self.notify("Copied the prompt to the terminal's clipboard.")
 
     def on_details_followed(self, event: Details.Followed) -> None:
         self.app.post_message(ItemRequested(event.link))

@@ -294,4 +294,4 @@ class MemoryPane(Pane):
     def action_copy(self) -> None:
         if item := self._item:
             self.app.copy_to_clipboard(item.text)
-            self.notify("Sent to your terminal's clipboard.")
+            self.notify("Copied to the terminal's clipboard.")

@@ -27,7 +27,7 @@ class _DealingsScreen(Page):
 
     BINDINGS = [
         Binding("n", "note", "Note to raise", id="dealings.note"),
-        Binding("d", "done", "Done", tooltip="It was raised, or it is no longer owed", id="dealings.done"),
+        Binding("x", "done", "Done", tooltip="It was raised, or it is no longer owed", id="dealings.done"),
         Binding("u", "undo", "Undo", show=False, id="dealings.undo"),
     ]
 
@@ -115,7 +115,7 @@ class PersonScreen(_DealingsScreen):
 class MeetingScreen(_DealingsScreen):
     BINDINGS = [
         Binding("e,m", "move", "Move", id="meeting.move"),
-        Binding("x", "cancel", "Cancel", tooltip="Cancel it, or decline it", id="meeting.cancel"),
+        Binding("D,delete", "cancel", "Cancel", tooltip="Cancel it, or decline it", id="meeting.cancel"),
         Binding("w", "write", "Write", tooltip="Write to everyone in it", id="meeting.write"),
     ]
 

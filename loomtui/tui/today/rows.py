@@ -1,6 +1,7 @@
 """Today as rows."""
 
 import re
+from collections.abc import Container
 from dataclasses import dataclass
 
 from textual.content import Content
@@ -19,6 +20,8 @@ _LABELS = {
     "doubts": "Check",
     "changed": "News",
 }
+_NEVER_FOLDED = ("calendar", "next")
+_FEWEST, _ROOMY = 2, 4  # lines of one part: the least that it shows, and from where gaps come before more lines
 _MARGIN = 7
 PASSED = "passed"  # how the key of a row that cannot be chosen begins
 
@@ -46,23 +49,29 @@ def _uncited(text: str) -> str:
     return re.sub(rf" ?{CITATION.pattern}", "", text)
 
 
-def rows_of(today: Today, *, spaced: bool) -> dict[str, Row | str]:
+def fitted(today: Today, height: int, unfolded: Container[str]) -> dict[str, Row | str]:
+    """As many lines of each part as the height allows, with gaps between the parts where they cost no line."""
+    most = _FEWEST
+    while most < height and len(_rows(today, most + 1, (), spaced=most >= _ROOMY)) <= height:
+        most += 1
+    return _rows(today, most, unfolded, spaced=len(_rows(today, most, (), spaced=True)) <= height)
+
+
+def _rows(today: Today, most: int, unfolded: Container[str], *, spaced: bool) -> dict[str, Row | str]:
     """By keys that stay the same from one reading to the next. A bare text is a row that the cursor steps over."""
     rows: dict[str, Row | str] = {}
     for part in today.parts:
         if part.lines and rows and spaced:
             rows[f"{PASSED} {part.name}"] = ""
-        for place, one in enumerate(part.lines):
+        # "and 1 more" would take as much room as that line.
+        whole = part.name in unfolded or part.name in _NEVER_FOLDED or len(part.lines) == most + 1
+        lines = part.lines if whole else part.lines[:most]
+        for place, one in enumerate(lines):
             rows[f"{part.name} {one.id}"] = Row(part.name, one, "" if place else _LABELS[part.name])
             rows |= {f"{PASSED} {one.id} {number}": _uncited(text) for number, text in enumerate(one.more)}
-        if part.more:
-            rows[f"more {part.name}"] = Row(part.name, more=part.more)
+        if more := part.more + len(part.lines) - len(lines):
+            rows[f"more {part.name}"] = Row(part.name, more=more)
     return rows
-
-
-def height(today: Today) -> int:
-    """With its gaps."""
-    return len(rows_of(today, spaced=True))
 
 
 def draw(row: Row | str, width: int) -> Content:
@@ -72,5 +81,5 @@ def draw(row: Row | str, width: int) -> Content:
     if row.line is None:
         return label + line(row.words, "dim")
     note = line(row.note, "$error" if row.line.alert else "dim").truncate(width // 3, ellipsis=True)
-    words = line(row.words, "bold" if row.part == "next" else "", width - _MARGIN - note.cell_length - 1)
+    words = line(row.words, "bold" if row.label == _LABELS["next"] else "", width - _MARGIN - note.cell_length - 1)
     return Content.assemble(label, words, " ", note)

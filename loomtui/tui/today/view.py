@@ -30,6 +30,7 @@ from loomtui.tui.widgets.text import line, shown
 from loomtui.tui.widgets.work import attempt
 
 _WORK = ("next", "i_owe", "tasks_due", "owed")  # the parts whose claims can be finished or re-dated
+_MOST = 500  # lines of an unfolded part
 _AROUND_THE_LIST = 3  # rows that the heading and the footing take
 
 
@@ -61,7 +62,7 @@ class TodayView(Vertical):
         Binding("e", "change('reword')", "Edit", show=False, id="today.edit"),
         Binding("D,delete", "drop", "Drop it", show=False, id="today.drop"),
         Binding("u", "undo", "Undo", show=False, id="today.undo"),
-        Binding("i", "leave('')", "Go to the composer", show=False, id="today.write"),
+        Binding("i,escape", "leave('')", "Go to the composer", show=False, id="today.write"),
         Binding("slash", "leave('/')", "Type a command", show=False, id="today.command"),
     ]
 
@@ -87,7 +88,7 @@ class TodayView(Vertical):
 
     async def reload(self) -> None:
         self._since = self._since or await self._loom.today.visit()
-        self._today = await self._loom.today.build(self._since, unfolded=self._unfolded)
+        self._today = await self._loom.today.build(self._since, most=_MOST)
         self._paint()
 
     def on_resize(self) -> None:
@@ -100,7 +101,7 @@ class TodayView(Vertical):
         heading = Content.assemble((date, "bold"), "  ", line(today.freshness, "$warning" if today.behind else "dim"))
         if heading != self._heading.content:
             self._heading.update(heading, layout=False)
-        laid_out = rows.rows_of(today, spaced=rows.height(today) <= self.size.height - _AROUND_THE_LIST)
+        laid_out = rows.fitted(today, self.size.height - _AROUND_THE_LIST, self._unfolded)
         if list(laid_out.items()) != list(self._rows.items()) or not laid_out:
             self._rows = laid_out
             self.list.set_rows(list(laid_out), empty=self._advice(today))
@@ -156,7 +157,8 @@ class TodayView(Vertical):
     def _work(self) -> str | None:
         """The task, promise or request under the cursor."""
         row = self._row
-        return row.line.id if row and row.line and row.part in _WORK and IdKind.CLAIM.owns(row.line.id or "") else None
+        id = row.line.claim or row.line.id if row and row.line and row.part in _WORK else None
+        return id if id and IdKind.CLAIM.owns(id) else None
 
     @property
     def _debt(self) -> Debt | None:
@@ -175,7 +177,7 @@ class TodayView(Vertical):
             self.post_message(ItemRequested(id))
         elif row:
             self._unfolded.add(row.part)
-            attempt(self, self.reload())
+            self._paint()
 
     def action_leave(self, typed: str) -> None:
         self.post_message(self.Left(typed))

@@ -10,6 +10,7 @@ class ItemRequested(Message):
     """Show a person or a meeting on its page, a card in the cards pane, and anything else in the memory pane."""
 
     id: str
+    edit: bool = False  # with the card's draft open in the editor
 
 
 class ItemClosed(Message):

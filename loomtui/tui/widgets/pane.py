@@ -50,3 +50,7 @@ class Pane(Vertical):
 
     def show_item(self, id: str) -> None:
         """Open the thing with this id. Called just after `enter`."""
+
+    def edit_item(self, id: str) -> None:
+        """Open it for editing, in a pane that can."""
+        self.show_item(id)
