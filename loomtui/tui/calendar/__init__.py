@@ -1,1 +1,6 @@
-"""The agenda by day and week (`screen.py`), and the questions that lead to a card for an event (`changes.py`)."""
+"""The calendar screen.
+
+`screen.py` shows a week of events, or one day with its free times. To add, move or cancel an event it calls
+`changes.py`, which asks for the details, has `loom.agenda` make a card, and shows that card. The pages in `tui/people/`
+use `changes.py` too.
+"""
