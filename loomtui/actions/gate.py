@@ -24,7 +24,7 @@ class Gate:
     def decide(self, db: Db, action: Action) -> Verdict:
         verdict = self._by_level(db, action)
         if verdict.decision is Decision.AUTO and not kind_of(action).may_run_unasked(db):
-            return Verdict(Decision.CARD, "A first contact always needs your approval.")
+            return Verdict(Decision.CARD, "This one needs your approval, even at the level auto.")
         return verdict
 
     def refusal(self, db: Db, action: Action) -> str | None:

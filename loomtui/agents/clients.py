@@ -80,11 +80,11 @@ def _plugin(paths: Paths, *then: str) -> Setup:
     # Codex empties a server's environment but for `env_vars`. Without them, the store and the keyring are not found.
     passed_on = json.loads(files[plugin / ".mcp.json"])["mcpServers"]["loomtui"]["env_vars"]
     files[plugin / ".mcp.json"] = _json(_server(paths, env_vars=passed_on))
-    variables = (f"{name}={value}" for name, value in _environment(paths).items())
-    hook = shlex.join(["env", *variables, *_command("handoff")])
-    files[plugin / "hooks/hooks.json"] = files[plugin / "hooks/hooks.json"].replace(
-        '"loomtui handoff"', json.dumps(hook)
-    )
+    variables = [f"{name}={value}" for name, value in _environment(paths).items()]
+    hooks = plugin / "hooks/hooks.json"
+    for name in ("handoff", "outcome"):
+        located = shlex.join(["env", *variables, *_command(name)])
+        files[hooks] = files[hooks].replace(f'"loomtui {name}"', json.dumps(located))
     return Setup(files, [step.format(root=shlex.quote(str(root))) for step in then])
 
 

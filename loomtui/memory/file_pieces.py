@@ -13,6 +13,7 @@ from loomtui.domain.text import count, folded
 from loomtui.ingest.problems import Problem, Skipped
 from loomtui.memory.filing import Reading
 from loomtui.memory.source_names import escaped, source_name
+from loomtui.settings.folders import project_of_folder
 from loomtui.settings.settings import Settings
 from loomtui.store.file_stamps import Stamp
 
@@ -39,7 +40,7 @@ class FilePieces:
     """`mine` marks notes as the user's own word. `pause` is called after each entry, and may let others go first."""
 
     def __init__(self, settings: Settings, stamps: dict[str, Stamp], mine: bool, pause: Callable[[], None]) -> None:
-        self._clock, self._me = settings.clock, settings.config.me
+        self._clock, self._config, self._me = settings.clock, settings.config, settings.config.me
         self._stamps = stamps
         self._mine = mine
         self._pause = pause
@@ -123,6 +124,9 @@ class FilePieces:
         """The user's own lines in a conversation are the user's word. Mail never is, whatever its From says."""
         if entry.event:
             return replace(entry, event=entry.event.with_response(self._me.owns))
+        if entry.kind == "coding" and isinstance(folder := entry.meta.get("folder"), str):
+            project = project_of_folder(Path(folder), self._config)
+            return replace(entry, meta={"folder": folder, "project": project} if project else {})
         if entry.voice is not Voice.OUTSIDE or entry.mail or entry.kind in ("quoted", "forwarded"):
             return entry
         if entry.author is None:

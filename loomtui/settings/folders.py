@@ -8,7 +8,7 @@ from loomtui.domain.projects import project_name
 from loomtui.settings.config import Config
 
 
-def project_of_folder(folder: Path, config: Config | None = None) -> str | None:
+def project_of_folder(folder: Path, config: Config) -> str | None:
     """The one whose `[projects.NAME] folders` hold it; else the name of its repository; else its own name.
 
     A home folder, the temporary folder and the root are where programs start by default, and stand for none.
@@ -16,7 +16,7 @@ def project_of_folder(folder: Path, config: Config | None = None) -> str | None:
     folder = Path(os.path.realpath(folder))
     listed = {
         Path(os.path.realpath(os.path.expanduser(path))): name  # noqa: PTH111 (pathlib raises for an unknown user)
-        for name, project in (config.projects.items() if config else ())
+        for name, project in config.projects.items()
         for path in project.folders
     }
     places = [folder, *folder.parents]

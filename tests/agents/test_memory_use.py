@@ -118,6 +118,12 @@ async def test_ingest_keeps_each_request_with_its_outcome(loom, tmp_path, author
     assert (hit.text, hit.author) == ("Asked: Fix the flaky test\n\nOutcome: It was a race.", author)
 
 
+async def test_a_transcript_goes_into_the_project_that_lists_its_folder(loom, settings, tmp_path):
+    settings.update({"projects.shop.folders": ["/code"]})
+    await loom.memory.intake.files([write_transcript(tmp_path, "Codex")])
+    assert len(await loom.memory.recall.search("flaky", project="shop")) == 1
+
+
 async def test_the_end_hook_keeps_nothing_until_it_is_turned_on(cli, settings, tmp_path):
     ended = json.dumps({"transcript_path": str(write_transcript(tmp_path, "Codex")), "reason": "other"})
     assert (await cli("outcome", "--json", input=ended)).json["kept"] == 0

@@ -70,6 +70,16 @@ async def test_the_installed_plugins_start_hook_prints_the_handoff(loom, cli, ho
     assert "Validate the segment" in ran.stdout
 
 
+async def test_the_installed_plugins_end_hook_needs_no_path_and_finds_the_settings(settings, cli, home, user):
+    settings.update({"plugin.keep_outcomes": True})
+    await cli("setup", "claude-code", env=user)
+
+    hooks = json.loads((home / "plugins" / __version__ / "loomtui/hooks/hooks.json").read_text())["hooks"]
+    command = hooks["SessionEnd"][0]["hooks"][0]["command"] + " --json"
+    ran = subprocess.run(command, shell=True, env={"PATH": "/usr/bin:/bin"}, input=b"{}", capture_output=True)
+    assert json.loads(ran.stdout)["enabled"]
+
+
 async def test_setup_overwrites_nothing(cli, tmp_path, user):
     (tmp_path / ".cursor").mkdir()
     (tmp_path / ".cursor/mcp.json").write_text("mine")

@@ -83,7 +83,8 @@ def test_a_working_folder_stands_for_a_project(tmp_path, settings):
     for folder in ("Alpha/.git", "Alpha/src/deep", "loose", "fix"):
         (tmp_path / folder).mkdir(parents=True)
     (tmp_path / "fix/.git").write_text(f"gitdir: {tmp_path}/Alpha/.git/worktrees/fix\n")
-    found = [project_of_folder(tmp_path / name) for name in ("Alpha/src/deep", "loose", "fix", Path.home(), "/")]
+    names = ("Alpha/src/deep", "loose", "fix", Path.home(), "/")
+    found = [project_of_folder(tmp_path / name, settings.config) for name in names]
     assert found == ["alpha", "loose", "alpha", None, None]
     settings.update({"projects.shop.folders": [str(tmp_path / "Alpha/src")]})
     assert project_of_folder(tmp_path / "Alpha/src/deep", settings.config) == "shop"

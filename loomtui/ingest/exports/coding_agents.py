@@ -7,13 +7,11 @@ reasoning are left out: they are most of the file, and they hold whole source fi
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from loomtui.domain.records import Entry, Voice
 from loomtui.domain.text import one_line
 from loomtui.ingest.dates import Dates
-from loomtui.settings.folders import project_of_folder
 
 _REQUEST = 2000  # characters; a longer one is mostly something pasted
 # What the programs themselves put in the user's turn: reminders, commands' output, the environment and the like.
@@ -76,7 +74,6 @@ def _entry(exchange: _Exchange | None, session: dict[str, str], dates: Dates) ->
     if exchange is None or not exchange.outcome:
         return
     folder = session.get("folder", "").replace("\0", "")
-    project = project_of_folder(Path(folder)) if folder.startswith("/") else None
     request = exchange.request[:_REQUEST] + "…" * (len(exchange.request) > _REQUEST)
     yield Entry(
         text=f"Asked: {request}\n\nOutcome: {exchange.outcome}",
@@ -87,5 +84,5 @@ def _entry(exchange: _Exchange | None, session: dict[str, str], dates: Dates) ->
         author=session["agent"],
         time=dates.maybe(exchange.time),
         title=one_line(exchange.request, 80),
-        meta={"folder": folder, "project": project} if project else {},
+        meta={"folder": folder} if folder.startswith("/") else {},
     )
