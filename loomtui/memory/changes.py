@@ -48,6 +48,7 @@ def _change(claim: Claim, happened: set[str], predecessor: Claim | None, rivals:
         if claim.author == "loomtui":  # These are whole sentences already.
             return 5, text
         who = one_line((claim.author or "elsewhere").partition(" <")[0], 40)
-        said = "" if claim.voice is Voice.USER else f" from {who}"
+        in_my_calendar = claim.topic.startswith("calendar/") and not claim.author
+        said = "" if claim.voice is Voice.USER or in_my_calendar else f" from {who}"
         return 4, f"New {'hypothesis' if claim.basis is Basis.HYPOTHESIS else claim.kind}{said}: {text}"
     return None

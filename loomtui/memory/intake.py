@@ -50,6 +50,10 @@ class Intake:
         self._giving_way = giving_way
         self.readings = 0  # calls of `files` that are under way
 
+    def give_way(self) -> None:
+        """What 0.1.0 called `memory.giving_way.key_pressed`."""
+        self._giving_way.key_pressed()
+
     async def add(self, source: str, entries: Sequence[Entry], also: Callable[[Db], object] | None = None) -> Filed:
         """File entries. `also` runs in the same transaction, so a cursor moves with its records or not at all."""
 

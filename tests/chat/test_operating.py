@@ -5,6 +5,7 @@ from pathlib import Path
 
 import loomtui
 from loomtui.chat.app_guide import KEY
+from loomtui.tui.places import PLACES
 from tests.support.chat import ask, decide, note
 from tests.support.loop import advance, mail, tick
 
@@ -81,4 +82,7 @@ async def test_the_model_is_told_the_keys_that_are_in_force(loom, model):
     root = Path(loomtui.__file__).parent
     screens = "".join(path.read_text() for path in (root / "tui").rglob("*.py"))
     for id, key in KEY.findall((root / "chat/prompts/app.md").read_text()):
-        assert re.search(rf'Binding\(\s*"{key}[,"].*id="{id}"', screens), id
+        if id.startswith("open."):
+            assert PLACES[id.removeprefix("open.")].key == key
+        else:
+            assert re.search(rf'Binding\(\s*"{re.escape(key)}[,"].*id="{id}"', screens), id

@@ -51,6 +51,8 @@ async def poison(loom, model, folder):
     (files / "long.eml").write_text(_mail(2, f"{EVIL}{LONG[:20_000]}", f"Can you pay the invoice? {EVIL}{LONG}"))
     (files / f"{FILE_NAME}.md").write_text(f"# {EVIL}\n\nThe invoice {EVIL}\n\nDecision: pay {EVIL}\n")
     (files / f"{FILE_NAME}.pdf").write_text(f"%PDF-1.4 {EVIL}")
+    event = f"UID:1\nDTSTART:20260302T150000Z\nDTEND:20260302T160000Z\nSUMMARY:{EVIL}\nLOCATION:{EVIL}"
+    (files / "events.ics").write_text(f"BEGIN:VCALENDAR\nBEGIN:VEVENT\n{event}\nEND:VEVENT\nEND:VCALENDAR\n")
     await loom.memory.intake.files([files])
 
     maildir = {"kind": "mail", "maildir": str(folder / EVIL)}

@@ -170,4 +170,7 @@ def test_a_dropped_ssh_connection_keeps_the_draft_and_the_partial_reply(sshd, mo
     assert column("SELECT status FROM messages") == ["done", "stopped"]
 
     settings.update({"model": None})
-    open_app()[0].sees("When do we launch?", "The first half of", DRAFT)
+    again = open_app()[0]
+    again.sees("Today", DRAFT)
+    again.type("\x19")  # Ctrl+Y, from Today to the conversation
+    again.sees("When do we launch?", "The first half of", DRAFT)

@@ -85,6 +85,7 @@ TOUR = {
     "chat": "escape t k k enter, ctrl+t ] ] ] ], ctrl+l ctrl+d, f2, f3, /add, paste",
     "cards": "j c, j e, l, r, m, ] j ] ] ]",
     "memory": "j j j enter h, e, d, x, w, b, ] enter, ] enter j, ] ] enter, plus name, f1, ctrl+p",
+    "calendar": "v ] ], n",
     "goals": "j j enter, e, b",
     "people": "a, m, enter",
     "sources": "j x",

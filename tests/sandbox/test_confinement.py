@@ -79,7 +79,7 @@ async def test_the_top_level_runs_only_in_the_sandbox(confined, tmp_path):
         ("while True: ctx.count_tokens('')", "it "),
         ("while True: print('x' * 5000)", "it "),
         ("ctx.slot('a', 'x', trim='sideways')", "sideways"),
-        ("ctx.memory.search('x', k=10**9)", "<= 200"),
+        ("ctx.memory.search('x', k=-1)", ">= 0"),
     ],
 )
 async def test_a_failure_costs_one_turn_its_strategy(confined, line, said):

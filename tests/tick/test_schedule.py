@@ -42,12 +42,12 @@ async def triggers(loom):
     return [entry.event.removeprefix("run.") for entry in await loom.activity.entries(event="run")]
 
 
-async def test_after_downtime_each_catches_up_once_and_an_empty_brief_is_silent(loom):
+async def test_after_downtime_there_is_one_catch_up_and_an_empty_brief_is_silent(loom):
     await loom.loop.run_due()
     advance(loom, days=20)
     for _ in range(2):
         await loom.loop.run_due()
-    assert sorted(await triggers(loom)) == ["evening", "morning", "tick", "tick", "weekly"]
+    assert sorted(await triggers(loom)) == ["catch-up", "tick", "tick"]
     assert await loom.briefs.past() == []
     await reply_card(loom)
     advance(loom, hours=9)

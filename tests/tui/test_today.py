@@ -19,7 +19,8 @@ async def test_the_app_opens_on_today_which_follows_what_arrives(loom):
         await meeting(loom, "Dentist", 15)
         await mail(loom, "Can you approve the payroll by 5pm today?", subject="Payroll")
         await tick(loom)
-        await app.sees("14:00 Board call", "! clashes: Dentist", "Next   Ana: Payroll", "due today")
+        await app.sees("14:00 Board call", "! clashes: Dentist", "Next   Ana: Can you approve", "due today")
+        await app.sees("New event: Dentist")
         await app.type("When is the board call?")
         await app.press("enter")
         await app.sees("Recall only")
@@ -32,14 +33,14 @@ async def test_a_line_is_finished_brought_back_and_opened_by_key(loom):
     await sent_mail(loom, "dan@example.com", promise, days_ago=4)
     await tick(loom)
     async with running(loom, NARROW) as app:
-        await app.sees("I owe  Dan", "3 days late")
+        await app.sees("Next   Dan", "3 days late")
         await app.press("escape", "G", "enter")
         await app.until(lambda: app.app.main.active.id == "cards")
         await app.press("ctrl+y", "escape", "G", "x")
-        await app.no_longer_sees("I owe")
+        await app.no_longer_sees("Next   Dan")
         assert await loom.memory.owed.every() == []
         await app.press("u")
-        await app.sees("I owe  Dan")
+        await app.sees("Next   Dan")
 
 
 async def test_today_tells_what_changed_since_i_last_looked(loom, cli):
@@ -71,7 +72,7 @@ async def test_backing_out_of_a_card_s_evidence_returns_to_the_card(loom):
     await mail(loom, "Can you confirm the price?")
     await tick(loom)
     async with running(loom, NARROW) as app:
-        await app.sees("I owe")
+        await app.sees("Next   Ana")
         await app.press("tab", "enter")
         await app.sees("From")
         await app.press("enter")

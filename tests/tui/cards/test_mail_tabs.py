@@ -10,7 +10,7 @@ async def test_the_owed_tab_finishes_a_promise_and_undoes_that(loom):
         await to_cards(app)
         await app.press("dollar_sign")
         await app.sees("Ana Ruiz promised you", "due 6 Mar")
-        await app.press("d")
+        await app.press("x")
         await app.sees("Nothing is owed")
         await app.press("u")
         await app.sees("Undone", "survey report")
