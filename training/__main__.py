@@ -9,7 +9,7 @@ from loomtui.memory.reading import classifier
 from training import examples, mail_models, pair_models, targets, vectors
 from training.fitting import Recipe, Table, Trained
 
-SENTENCES = Recipe(strength=10, vector_scale=0.7)
+SENTENCES = Recipe(strength=10, vector_scale=0.7, fewest=3)
 MAILS = Recipe(strength=20, vector_scale=0.6)
 
 

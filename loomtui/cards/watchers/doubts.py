@@ -1,6 +1,7 @@
 """Claims that later words seem to overturn or to settle."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from loomtui.cards.watchers.watcher import Scope
 from loomtui.domain.actions import Action
@@ -21,7 +22,8 @@ def doubted(db: Db, scope: Scope, open: list[Card]) -> Iterator[Proposal]:
         if claim.owed is None:
             yield _settled(db, claim, claim.doubt, ()) if claim.doubt.settles else _changed(db, claim, claim.doubt)
         elif debt := debts.get(claim.id):  # A request and its reminders are asked about once.
-            yield _settled(db, claim, claim.doubt, debt.claims[:-1])
+            named = replace(claim, owed=replace(claim.owed, person=debt.person))  # Later mail may give their name.
+            yield _settled(db, named, claim.doubt, debt.claims[:-1])
 
 
 def _changed(db: Db, claim: Claim, doubt: Doubt) -> Proposal:

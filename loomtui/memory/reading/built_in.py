@@ -203,19 +203,21 @@ def _ask(record: Record, scored: Scored, asking: dict[str, float], owed: Owed, c
 
 
 def _due(record: Record, quotes: tuple[str, ...], scored: Scored) -> datetime | None:
-    """A limit in the request itself, then one elsewhere in the mail, then any date in the request."""
+    """A limit in the request itself, then one elsewhere in the mail, then any date in the request.
+
+    Failing those, what is asked in an important mail is needed no later than the only day that the mail names.
+    """
     if record.time is None:
         return None
     own = [found for quote in quotes if (found := deadlines.find(quote, record.time))]
     rest = [sentence for sentence in scored.sentences if sentence.scores["promises"] < _PROMISE]
-    around = [
-        found.when
-        for sentence in rest
-        if (found := deadlines.find(sentence.text, record.time)) and (found.firm or sentence.scores["grave"] > 0)
-    ]
+    dated = [(sentence, found) for sentence in rest if (found := deadlines.find(sentence.text, record.time))]
+    around = [found.when for sentence, found in dated if found.firm or sentence.scores["grave"] > 0]
+    only = [dated[0][1].when] if len(dated) == 1 and _stakes(scored)[0] >= 2 else []
     in_subject = deadlines.find(record.title or "", record.time) if threads.opens_thread(record) else None
     around += [in_subject.when] if in_subject and in_subject.firm else []
-    return min([found.when for found in own if found.firm] or around or [found.when for found in own], default=None)
+    firm = [found.when for found in own if found.firm]
+    return min(firm or around or [found.when for found in own] or only, default=None)
 
 
 def _promises(record: Record, sentences: list[Sentence], owed: Owed) -> list[Act]:

@@ -22,6 +22,7 @@ _GREETING = re.compile(
     r" ?((?:(?:mrs?|ms|dr|prof)\. )?(?:[^\s,:!.?–—-]{1,30} ?){0,4})(?:[,:!.\n–—-]|$)\s*",
     re.IGNORECASE,
 )
+_AFTER_A_NAME = re.compile(r", | [(|·•–—-]")
 _POSTSCRIPT = re.compile(r"p\.?s\b", re.IGNORECASE)
 
 
@@ -70,7 +71,11 @@ def _without_signature(lines: list[str], author: str | None) -> list[str]:
     for at, line in enumerate(lines):
         after = next(filter(None, lines[at + 1 : at + 3]), "")
         signed = _SIGN_OFF.fullmatch(line) and _could_be_a_name(after)
-        if _SIGNATURE.fullmatch(line) or (at and (signed or line.casefold().strip("-–. ") in names)):
+        # A full name may have a title or a firm after it.
+        named = line.casefold().strip("-–./ ") in names or (
+            " " in name and _AFTER_A_NAME.split(line.casefold())[0] == name
+        )
+        if _SIGNATURE.fullmatch(line) or (at and (signed or named)):
             return [*lines[:at], "", *filter(_POSTSCRIPT.match, lines[at:])]
     return lines
 

@@ -75,3 +75,14 @@ async def test_headers_and_names_say_whom_it_is_for(loom, text, fields, needs):
 def test_every_sentence_is_a_quote(text):
     for sentence in sentences.split(text).sentences:
         assert sentence in " ".join(text.split())
+
+
+async def test_an_important_request_is_due_by_the_only_day_that_its_mail_names(loom):
+    text = "We can offer you the $2M contract. It is on the table through 12 March. Send me your audited accounts."
+    (ask,) = [act for act in (await reading_of(loom, text)).acts if act.kind == "asks"]
+    assert ask.due.date().isoformat() == "2026-03-12"
+
+
+@pytest.mark.parametrize("signed", ["AR", "/Ana", "Ana Ruiz (she/her)", "Ana Ruiz | Sales", "Ana Ruiz, The Bell Hotel"])
+def test_a_letter_ends_where_its_writer_signs(signed):
+    assert sentences.split(f"Shipped.\n\n{signed}\nWhy not book a demo?", "Ana Ruiz").sentences == ["Shipped."]

@@ -71,6 +71,9 @@ async def test_a_draft_survives_and_commands_complete(loom):
     async with running(loom) as app:
         chat = await say(app, "Zebras?")
         await app.sees("Recall only")
+        await app.press(*"/stratgy", "enter")
+        await app.sees("Did you mean /strategy?")
+        chat.composer.put("")
         await app.press(*"/stra", "tab", *"win", "tab", "enter")
         await app.sees("window · no model")
         await app.press("f3")
