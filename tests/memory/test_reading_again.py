@@ -1,7 +1,6 @@
 """What becomes of quotations, contacts and skipped mail in the store, and of a file that is read a second time."""
 
 import os
-from itertools import permutations
 
 import pytest
 
@@ -41,7 +40,7 @@ async def test_a_quotation_is_found_while_it_is_the_only_copy(loom, read):
     assert [kind for kind, _, _ in await held(loom)] == ["mail"] * 3
 
 
-@pytest.mark.parametrize("order", permutations((0, 1)))
+@pytest.mark.parametrize("order", [(0, 1), (1, 0)])
 async def test_answers_typed_into_a_known_mail_are_the_repliers(loom, read, order):
     answered = ASKED.replace("\n", "\nIt is 4,200 euros.\n")
     mails = [QUESTION, mail(f"See below.\n\n{ABOVE}{answered}", In_Reply_To="<q@example.com>")]

@@ -95,7 +95,11 @@ class MemoryPane(Pane):
     # The list
 
     async def _reload(self, at: str | None = None, *, force: bool = False) -> None:
-        if await self._listing.load(at or self._rows.current) or force or not self._listing.ids:
+        # A list that nobody is reading stays at its top, where new items arrive.
+        at_rest = not (at or self._rows.cursor or self.has_focus_within or self._reader.is_open)
+        if await self._listing.load(None if at_rest else at or self._rows.current) or force or not self._listing.ids:
+            if at_rest and not self.has_focus_within:
+                at = next(iter(self._listing.ids), None)
             self._rows.set_rows(self._listing.ids, at=at, empty=self._advice())
             self._draw_tabs()
             self.refresh_bindings()
