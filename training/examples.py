@@ -8,9 +8,11 @@ from pathlib import Path
 FOLDER = Path(__file__).parent
 REQUESTS = FOLDER.parents[1] / "shared/data/requests/sentences.tsv"
 KINDS = ("personal", "cold", "bulk", "notice", "notice-action")
-# People labelled "call me if you have any questions" as a request. It needs no card, so training leaves those out.
+# People labelled "call me if you have any questions" and "please find it attached" as requests.
+# They need no card, so training leaves those out.
 _COURTESY = re.compile(
     r"(?i)(?:any|have|with|further) (?:\w+ )?questions|feel free|hesitate|if (?:you need|i can|we can)"
+    r"|please (?:find|see)\b"
 )
 LABELS = set("AOPDWSCR!-")
 

@@ -25,7 +25,7 @@ async def test_a_decision_in_my_own_prose_is_flagged_by_later_mail(loom, embedde
     if embedded:
         await use_local_model(loom)
     await sent_mail(loom, "ana@example.com", "We decided to do the stocktake on 7 April.", days_ago=9)
-    await mail(loom, "The printer contract has been cancelled.", days_ago=3, subject="Printer", sender="bo@example.com")
+    await mail(loom, "The printer demo has been cancelled.", days_ago=3, subject="Printer", sender="bo@example.com")
     changed = await mail(loom, MOVED, days_ago=2, subject="Dates")
     (card,) = await tick(loom)
     (claim,) = await loom.memory.claims.state()
