@@ -160,3 +160,88 @@ def test_speakers_names(name):
 )
 def test_rolling_captions_give_each_word_once(cues):
     assert said("a.vtt", captions(*cues)) == [(None, None, "the pilot opens in April")]
+
+
+NEWS = "25/02/2026, 18:30 - Sam: We move in April\n25/02/2026, 18:30 - Sam: Come and see\n"
+
+
+def greeted(*names):
+    return "".join(f"20/02/2026, 10:0{at} - {name}: Hello\n" for at, name in enumerate(names))
+
+
+@pytest.fixture
+def added(loom, tmp_path):
+    async def added(name, content):
+        (tmp_path / name).write_text(content if isinstance(content, str) else json.dumps(content))
+        return (await loom.memory.intake.files([tmp_path / name])).added
+
+    return added
+
+
+async def test_the_same_words_in_other_whatsapp_chats_are_other_messages(added):
+    assert await added("WhatsApp Chat with Ana.txt", greeted("Ana") + NEWS) == 3
+    assert await added("WhatsApp Chat with Bo.txt", greeted("Bo") + NEWS) == 3
+    assert await added("WhatsApp Chat with Choir.txt", greeted("Cy", "Bo", "Ana") + NEWS) == 5
+    assert await added("WhatsApp Chat with Di.txt", NEWS) == await added("WhatsApp Chat with Ed.txt", NEWS) == 2
+
+
+async def test_another_export_of_a_whatsapp_chat_adds_only_what_is_new(added):
+    reply = "26/02/2026, 09:00 - Ana: Good\n"
+    for before in (greeted("Ana"), greeted("Cy", "Bo")):
+        await added(f"{len(before)}.txt", before + NEWS)
+        assert await added(f"renamed {len(before)}.txt", before + NEWS) == 0
+        assert await added(f"newer {len(before)}.txt", before + NEWS + reply) == 1
+    assert await added("starts later.txt", NEWS + reply) == 0
+    await added("WhatsApp Chat with Di.txt", NEWS)
+    assert await added("WhatsApp Chat with Di (1).txt", NEWS + reply.replace("Ana", "Di")) == 1
+
+
+async def test_the_same_words_in_other_chats_of_telegram_and_messenger(added):
+    def telegram(id):
+        message = {"id": 2, "type": "message", "date_unixtime": "1771524060", "from": "Sam", "text": "We move"}
+        return {"name": "A", "type": "private_supergroup", "id": id, "messages": [message]}
+
+    def messenger(id):
+        message = {"sender_name": "Sam", "timestamp_ms": 1771524060000, "content": "We move"}
+        return {"title": "A", "thread_path": f"inbox/a_{id}", "messages": [message]}
+
+    for export in (telegram, messenger):
+        counts = [await added(f"{export.__name__}{at}.json", export(id)) for at, id in enumerate((5, 6, 5))]
+        assert counts == [1, 1, 0]
+
+
+@pytest.mark.parametrize(
+    "pasted",
+    [
+        "[20.02.26, 10:00:00] Olaf: No ferry",
+        "[28.02.26, 07:00:00] Jörg: Hello",
+        "28/02/2026, 07:30 - Olaf: No ferry",
+    ],
+)
+def test_a_line_pasted_into_a_whatsapp_message_stays_in_it(pasted):
+    chat = f"[28.02.26, 07:00:00] Jörg: Hello\n[28.02.26, 08:00:00] Petra: He wrote:\n{pasted}\ntrue?\n"
+    assert said("a.txt", chat + "[28.02.26, 08:01:00] Jörg: Yes")[1:] == [
+        ("Petra", "2026-02-28 08:00", f"He wrote:\n{pasted}\ntrue?"),
+        ("Jörg", "2026-02-28 08:01", "Yes"),
+    ]
+    assert "looks pasted" in skipped("a.txt", chat)[0][1]
+
+
+def test_late_messages_and_a_wrong_clock_are_no_pasting():
+    assert len(said("a.txt", "28.02.26, 08:00 - Bo: a\n28.02.26, 07:40 - Al: b")) == 2
+    assert len(said("a.txt", "28.02.26, 08:00 - Bo: a\n" + "20.02.26, 07:40 - Al: b\n" * 40)) == 41
+    assert len(said("a.txt", "28.02.26, 08:00 - Messages are encrypted.\n20.02.26, 07:40 - Al: b")) == 1
+
+
+def test_an_iphones_notices_are_nobodys_words():
+    stamp = "[27.02.26, 19:05:11] Jörg: \u200e"
+    chat = f"{stamp}Anrufe sind verschlüsselt.\n\u200e{stamp}Bild weggelassen\n{stamp}UMFRAGE:\nWann?\n"
+    assert [text for _, _, text in said("a.txt", chat)] == ["Bild weggelassen", "UMFRAGE:\nWann?"]
+    assert skipped("a.txt", chat) == [("a.txt", "is a notice from WhatsApp")]
+
+
+def test_a_telegram_venue():
+    venue = {"place_name": "Pelikan", "address": "Quay 3", "location_information": {"latitude": 1, "longitude": 2}}
+    message = {"id": 1, "type": "message", "date_unixtime": "1771524060", "from": "Mia", "text": "", **venue}
+    chat = {"type": "personal_chat", "id": 5, "messages": [message]}
+    assert said("result.json", chat)[0][2] == "Pelikan\nQuay 3\n[location: 1, 2]"

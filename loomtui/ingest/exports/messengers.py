@@ -1,5 +1,6 @@
 """One chat from Telegram, from Messenger or Instagram, or from Google Chat."""
 
+import re
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
@@ -15,6 +16,7 @@ from loomtui.ingest.problems import Skipped
 
 _META_MEDIA = {"photos": "photo", "videos": "video", "audio_files": "audio", "files": "file", "gifs": "gif"}
 _META_MEDIA |= {"sticker": "sticker", "media": "file"}
+_TELEGRAM_DETAILS = ("place_name", "address", "performer", "title", "game_title", "game_description", "sticker_emoji")
 
 
 def reader_for(chat: dict[str, Any]) -> Callable[[dict[str, Any], Document, Dates], Found] | None:
@@ -30,6 +32,7 @@ def reader_for(chat: dict[str, Any]) -> Callable[[dict[str, Any], Document, Date
 
 
 def telegram(chat: dict[str, Any], document: Document, dates: Dates) -> Found:
+    thread = f"telegram/{chat.get('id') or chat.get('name')}"
     for message in chat["messages"]:
         text = message.get("text") or ""
         # A list holds the runs of one text, which are cut wherever its style changes.
@@ -37,15 +40,19 @@ def telegram(chat: dict[str, Any], document: Document, dates: Dates) -> Found:
         media = "photo" if "photo" in message else message.get("file_name") or message.get("media_type")
         poll = (message.get("poll") or {}).get("question")
         others = [message.get(key) for key in ("poll", "todo_list")]
+        details = [message.get(key) for key in _TELEGRAM_DETAILS if message.get("type") != "service"]
+        invoice, spot = message.get("invoice_information") or {}, message.get("location_information")
+        details += [invoice.get("title"), invoice.get("description")]
+        details += [spot and f"[location: {spot.get('latitude')}, {spot.get('longitude')}]"]
         contact = " ".join(map(str, (message.get("contact_information") or {}).values()))
-        lines = [said, poll, *texts_in(others), contact, message.get("address"), media and f"[{media}]"]
+        lines = [said, poll, *texts_in(others), contact, *details, media and f"[{media}]"]
         if not any(lines):
             yield _no_words(document)
             continue
         entry = Entry(
             text="\n".join(filter(None, lines)),
-            source_id=str(message["id"]),
-            thread=f"telegram/{chat.get('id') or chat.get('name')}",
+            source_id=f"{thread}/{message['id']}",  # Each group counts its messages from 1.
+            thread=thread,
             author=message.get("from") or message.get("actor") or message.get("from_id"),
             time=dates.read(message.get("date_unixtime") or message.get("date")),
             title=chat.get("name"),
@@ -65,6 +72,9 @@ def _telegram_run(run: str | dict[str, Any]) -> str:
 def messenger(chat: dict[str, Any], document: Document, dates: Dates) -> Found:
     """The export of encrypted chats has the same fields under other names."""
     title = _unescaped(chat.get("title") or chat.get("threadName") or document.path.parent.name)
+    thread = f"messenger/{chat.get('thread_path') or title}"
+    # Its folder changes when a chat is archived or renamed, but the number at the end does not.
+    chat_id = re.split(r"[/_]", chat.get("thread_path") or "")[-1] or title
     seen: Counter[object] = Counter()
     for message in sorted(chat["messages"], key=_meta_time):  # The newest comes first.
         shared = message.get("share") or {}
@@ -77,8 +87,8 @@ def messenger(chat: dict[str, Any], document: Document, dates: Dates) -> Found:
         seen[sent] += 1
         yield Entry(
             text=_unescaped("\n".join(dict.fromkeys(filter(None, lines)))),
-            source_id=f"{sent}#{seen[sent]}",
-            thread=f"messenger/{chat.get('thread_path') or title}",
+            source_id=f"{chat_id}/{sent}#{seen[sent]}",
+            thread=thread,
             author=_unescaped(message.get("sender_name") or message.get("senderName") or "") or None,
             time=dates.maybe(sent),
             title=title or None,
@@ -111,7 +121,7 @@ def google_chat(chat: dict[str, Any], document: Document, dates: Dates) -> Found
         yield Entry(
             text=text,
             kind="notice" if creator.get("user_type") == "Bot" else "message",
-            source_id=str(message.get("message_id") or number),
+            source_id=str(message.get("message_id") or f"{space}/{number}"),
             thread=f"google chat/{space}",
             author=creator.get("name") or creator.get("email"),
             time=time,
