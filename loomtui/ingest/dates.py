@@ -7,6 +7,7 @@ from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
 from functools import cache, cached_property, lru_cache
 from pathlib import PurePath
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from loomtui.domain.text import one_line
 from loomtui.ingest.problems import Unreadable
@@ -19,6 +20,7 @@ _IN_NAME = re.compile(
 )
 _SPELLED_IN_NAME = re.compile(r"(?<!\w)(?:\d\d?(?:\.|\w\w)? [^\W\d]{3,12}|[^\W\d]{3,12} \d\d?(?:\w\w)?),? \d{4}\b")
 _OFFSET_AFTER_NAME = re.compile(r"\b(?:GMT|UTC) ?(?=[+-]\d)")
+_OUTLOOK_ZONE = re.compile(r" ?(\((?:UTC|GMT) ?(?:([+-]\d\d?)(?::?(\d\d))?)?\)(.*))")
 # Only abbreviations that mean one thing, and the North American ones that mail has always used.
 _ZONES = {"UT": 0, "UTC": 0, "GMT": 0, "Z": 0, "WET": 0, "WEST": 1, "BST": 1, "CET": 1, "CEST": 2, "MEZ": 1, "MESZ": 2}
 _ZONES |= {"EET": 2, "EEST": 3, "MSK": 3, "HKT": 8, "SGT": 8, "JST": 9, "KST": 9, "AEST": 10, "AEDT": 11}
@@ -58,6 +60,9 @@ class Dates:
         if isinstance(value, date):
             return value if isinstance(value, datetime) else datetime.combine(value, datetime.min.time())
         text = " ".join(str(value)[:100].split()).lstrip("'")
+        if named := _OUTLOOK_ZONE.search(text):
+            time = self._parse(text[: named.start()])
+            return time if time.tzinfo else time.replace(tzinfo=_outlook_zone(named))
         if _NUMBER.fullmatch(text):
             return _from_number(text)
         with suppress(ValueError):
@@ -145,6 +150,16 @@ def _other_languages() -> Any:
     from dateparser import DateDataParser
 
     return DateDataParser(_LANGUAGES.split(), settings={"STRICT_PARSING": True, "PARSERS": ["absolute-time"]})
+
+
+def _outlook_zone(named: re.Match[str]) -> tzinfo:
+    """Outlook gives the winter's offset all year, so the places after it count for more."""
+    from loomtui.ingest.zones import known_name
+
+    if named[4] and (name := known_name(named[1])):
+        return ZoneInfo(name)
+    hours = named[2] or "+0"
+    return timezone(timedelta(hours=int(hours), minutes=int(hours[0] + (named[3] or "0"))))
 
 
 def _named_zone(name: str | None, offset: int | None) -> tzinfo | None:

@@ -156,3 +156,19 @@ def test_a_gateways_warning_is_kept_but_is_not_the_authors(body):
     (found,) = entries("a.eml", mail(body.format("The hall is booked.")))
     assert found.text == "The hall is booked."
     assert found.mail.quoted.split() == body.format("").split()
+
+
+@pytest.mark.parametrize(
+    ("sent", "time"),
+    [
+        ("Friday, March 6, 2026 12:00:05 PM (UTC-05:00) Eastern Time (US & Canada)", "2026-03-06T12:00:05-05:00"),
+        ("Friday, July 4, 2025 12:00:05 PM (UTC-05:00) Eastern Time (US & Canada)", "2025-07-04T12:00:05-04:00"),
+        ("Freitag, 6. März 2026 12:00:05 (UTC+01:00) Amsterdam, Berlin, Bern, Rom", "2026-03-06T12:00:05+01:00"),
+        ("vendredi 6 mars 2026 12:00:05 (UTC-03:30) Terre-Neuve", "2026-03-06T12:00:05-03:30"),
+        ("Fri, 6 Mar 2026 12:00:05 +0000 (UTC)", "2026-03-06T12:00:05+00:00"),
+    ],
+)
+def test_a_forward_whose_date_ends_in_outlooks_name_for_a_zone(sent, time):
+    body = f"FYI\n\nFrom: Otto <o@example.com>\nSent: {sent}\nTo: Ann\nSubject: Rent\n\nIt is due."
+    found = entries("a.eml", mail(body, Subject="FW: Rent", Date="Mon, 9 Mar 2026 11:00:00 +0100"))
+    assert (found[1].author, found[1].time.isoformat()) == ("Otto", time)
