@@ -1,5 +1,6 @@
 import io
 from datetime import datetime
+from zipfile import ZipFile
 
 import pytest
 
@@ -125,3 +126,109 @@ def test_a_format_with_no_reader_is_never_stored_as_source(name, source):
 def test_an_archive_names_what_it_leaves_out():
     archive = zipped({"a.md": "Hi", "b.pages": "x"})
     assert skipped("a.zip", archive) == [("a.zip/b.pages", "is in a format that is not read (.pages)")]
+
+
+@pytest.mark.parametrize(
+    ("table", "time"),
+    [
+        ("Buchungstag;Wertstellung;Betrag\n15.03.2026;16.03.2026;4,50", "2026-03-15 00:00"),
+        ("Who,Transaction Date,Time\nBo,03/15/2026,10:30", "2026-03-15 10:30"),
+        ("Qui;Date opération\nBo;15 mars 2026", "2026-03-15 00:00"),
+        ("Booking date,Sum\n20260315,4", "2026-03-15 00:00"),
+        ("Shipped,Date\n2026-03-20,2026-03-15", "2026-03-15 00:00"),
+        ("2026-03-15,Bread,4.50\n2026-03-16,Milk,1.20", "2026-03-15 00:00"),
+        ("Posted,From,Text\n2026-03-15 09:00,Bo,Hello", "2026-03-15 09:00"),
+        ("Sum,Order,Version,Sort code,Birthday\n45000,20260315,1.2.10,20-12-34,1980-03-15", None),
+    ],
+)
+def test_a_date_column_is_found_by_its_values(table, time):
+    found = entries("a.csv", table)[0]
+    assert (found.time and f"{found.time:%Y-%m-%d %H:%M}") == time
+
+
+def test_rows_with_unclear_dates_are_counted():
+    ((_, reason),) = skipped("a.csv", "Booked,Sum\n01/02/2026,4\n02/03/2026,5")
+    assert reason.startswith("the date of 2 rows, such as '01/02/2026', is unclear")
+
+
+@pytest.mark.parametrize(
+    ("value", "style", "shown"),
+    [
+        (1067, "00000", "01067"),
+        (123456, "00000", "123456"),
+        (12345678, r"00000\-0000", "01234-5678"),
+        (1234, r"[<=99999]00000;00000\-0000", "01234"),
+        (7, '"A-"000', "A-007"),
+        (1200, "#,##0.00", "1200"),
+        (10.5, "000", "10.5"),
+    ],
+)
+def test_a_code_keeps_its_zeros(value, style, shown):
+    from openpyxl import Workbook
+
+    book = Workbook()
+    book.active.cell(1, 1, value).number_format = style
+    assert entries("a.xlsx", saved(book))[0].text == shown
+
+
+def test_comments_on_cells_are_their_authors():
+    from openpyxl import Workbook
+    from openpyxl.comments import Comment
+
+    book = Workbook()
+    book.active.cell(1, 2, "Hotel Adler").comment = Comment("Pays late", "Nora")
+    comment = entries("a.xlsx", saved(book))[-1]
+    assert (comment.author, comment.text) == ("Nora", "Comment on B1 (Hotel Adler): Pays late")
+
+    archive = ZipFile(io.BytesIO(saved(book)))
+    parts = {name: archive.read(name).decode() for name in archive.namelist()}
+    for links, kind in (("worksheets/_rels/sheet1", "threadedComment"), ("_rels/workbook", "person")):
+        link = f'<Relationship Id="{kind}" Type="x/{kind}" Target="/xl/{kind}.xml"/></Relationships>'
+        parts[f"xl/{links}.xml.rels"] = parts[f"xl/{links}.xml.rels"].replace("</Relationships>", link)
+    parts["xl/person.xml"] = '<all><person id="p" displayName="Bo"/></all>'
+    parts["xl/threadedComment.xml"] = (
+        '<all><threadedComment ref="B1" personId="p" dT="2026-03-01T09:00:00.00">'
+        "<text>Paid</text></threadedComment></all>"
+    )
+    _, comment = entries("a.xlsx", zipped(parts))
+    assert (comment.author, comment.time.day, comment.text) == ("Bo", 1, "Comment on B1 (Hotel Adler): Paid")
+
+
+def test_an_org_files_own_keywords():
+    text = "#+TODO: TODO HOLD(h@/!) | DONE KILL\n#+SEQ_TODO: ASK TOLD\n* HOLD A\n* KILL B\n* ASK C\n* TOLD D\n* VAT E"
+    assert tasks("a.org", text) == [("A", False), ("B", True), ("C", False), ("D", True)]
+
+
+def test_no_task_comes_from_an_archived_heading():
+    text = "* Old :ARCHIVE:home:\n** TODO A\n** More\n- [ ] B\n* TODO C :ARCHIVE:\n* TODO D"
+    assert tasks("a.org", text) == [("D", False)]
+
+
+@pytest.mark.parametrize(
+    ("settings", "expected"),
+    [
+        ({}, ["Forms", "Templates"]),
+        ({"app.json": "{}"}, ["Forms"]),
+        ({"app.json": "{}", "templates.json": '{"folder": "Forms"}'}, ["Templates"]),
+    ],
+)
+def test_no_task_comes_from_a_vaults_templates(settings, expected):
+    files = {f"v/{name}/a.md": f"- [ ] {name}" for name in ("Forms", "Templates")}
+    vault = zipped(files | {f"v/.obsidian/{name}": text for name, text in settings.items()})
+    assert [text for text, _ in tasks("a.zip", vault)] == expected
+    assert len(entries("a.zip", vault)) == 2
+
+
+@pytest.mark.parametrize(
+    ("written", "title"),
+    [
+        ("Water ⏳ 2026-03-11", "Water (due 2026-03-11)"),
+        ("Water ⏳ 2026-03-11 📅 2026-03-12", "Water ⏳ 2026-03-11 📅 2026-03-12"),
+        ("Fix the shelf ^abc123", "Fix the shelf"),
+        ("Read [[https://x.example][glaze book]]", "Read glaze book"),
+        ("Ask [[Nora Lind|Nora]] and [[Bo]] about **the** [plan](https://x.example)", "Ask Nora and Bo about the plan"),
+        ("Check `[[a]]` and 2^10", "Check `[[a]]` and 2^10"),
+    ],
+)
+def test_a_tasks_title(written, title):
+    assert tasks("a.md", f"- [ ] {written}") == [(title, False)]

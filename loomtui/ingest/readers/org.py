@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from loomtui.ingest.decoding import whole_text
 from loomtui.ingest.document import Document
 from loomtui.ingest.formats import Found
+from loomtui.ingest.note_syntax import declared_keywords
 from loomtui.ingest.notes import note
 from loomtui.ingest.passages import Block, paragraphs
 
@@ -17,7 +18,7 @@ _HEADING = re.compile(r"^(\*{1,20}) (.*)(?:\n[ \t]*(?:DEADLINE|SCHEDULED|CLOSED)
 def read(document: Document) -> Found:
     text = whole_text(document)
     properties = {key.lower(): value for key, value in reversed(_KEYWORD.findall(text[:4000]))}
-    return note(document, properties, _blocks(text), listed=False)
+    return note(document, properties, _blocks(text), listed=False, keywords=declared_keywords(text))
 
 
 def _blocks(text: str) -> Iterator[Block]:

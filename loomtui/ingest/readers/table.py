@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 from itertools import chain, islice, zip_longest
 
 from loomtui.domain.records import Entry, Layer
-from loomtui.domain.text import one_line
+from loomtui.domain.text import count, one_line
+from loomtui.ingest.date_column import date_column
 from loomtui.ingest.dates import Dates
 from loomtui.ingest.document import Document
 from loomtui.ingest.formats import Found
 from loomtui.ingest.messages import known_fields, message, other_fields
 from loomtui.ingest.passages import packed, paragraphs, passages
-from loomtui.ingest.problems import Unreadable
+from loomtui.ingest.problems import Skipped, Unreadable
 from loomtui.ingest.rows import Row, rows
 
 _LOOK_AHEAD = 30
@@ -34,7 +35,9 @@ def read(document: Document) -> Found:
 def read_rows(document: Document, source: Callable[[], Iterator[Row]], sheet: str = "") -> Found:
     """`source` gives the rows from the start each time that it is called."""
     table = _table(source())
-    dates = Dates(document.zone, lambda: (_known(table.header, row).get("time") for row in _table(source()).body))
+    first = list(islice(table.body, _LOOK_AHEAD))
+    time_of = date_column(table.header, [row.cells for row in first])
+    dates = Dates(document.zone, lambda: (time_of(row.cells) for row in _table(source()).body))
     columns = known_fields(dict.fromkeys(table.header, "a column with a value"))
     is_conversation = "text" in columns and "author" in columns
     above = "\n".join(_written([], row) for row in table.above)
@@ -43,19 +46,26 @@ def read_rows(document: Document, source: Callable[[], Iterator[Row]], sheet: st
     title = one_line(
         ": ".join([document.path.stem, *filter(None, [sheet]), *(_written([], row) for row in table.above)]), 500
     )
-    number = 0
-    for row in table.body:
+    number, undated, example = 0, 0, ""
+    for row in chain(first, table.body):
         if row.fault:
             yield document.problem(f"line {row.line}: {row.fault}")
         if not any(row.cells) or row.cells == table.header:
             continue
         number += 1
         known = _known(table.header, row)
+        time = dates.maybe(written := time_of(row.cells))
+        said = None
         if is_conversation and "text" in known:
             try:
-                yield _message(table.header, row, dates, title if table.above else None, sheet)
+                said = _message(table.header, row, dates, title if table.above else None, sheet)
             except Unreadable as error:
                 yield document.problem(f"line {row.line}: {error}")
+                continue
+        if not time and re.search(r"\d[/.-] ?\w+[/.-] ?\d|\d{4}", written[:100]):
+            undated, example = undated + 1, example or one_line(written, 40)
+        if said:
+            yield replace(said, time=said.time or time)
             continue
         place = f"{sheet} › row {number}" if sheet else f"row {number}"
         for piece, text in enumerate(packed([_written(table.header, row)])):
@@ -66,8 +76,13 @@ def read_rows(document: Document, source: Callable[[], Iterator[Row]], sheet: st
                 source_id=f"{place}#{piece + 1}",
                 title=title,
                 place=place,
-                time=dates.maybe(known.get("time")),  # Where it is unclear, the row's text still has it as written.
+                time=time,  # Where it is unclear, the row's text still has it as written.
             )
+    if undated:
+        rows_of = count(undated, "row") + (f" of {sheet}" if sheet else "")
+        yield Skipped(
+            document.name, f"the date of {rows_of}, such as {example!r}, is unclear; write it like 2026-02-03"
+        )
 
 
 def _message(header: list[str], row: Row, dates: Dates, title: str | None, sheet: str) -> Entry:
