@@ -11,6 +11,7 @@ from loomtui.domain.claims import Status
 from loomtui.domain.context import fenced
 from loomtui.domain.errors import Refused
 from loomtui.domain.ids import IdKind
+from loomtui.domain.letters import own_words
 from loomtui.domain.records import Record
 from loomtui.store import cards, claims, records, versions
 from loomtui.store.db import Db
@@ -104,18 +105,19 @@ def examples(db: Db, hidden: Callable[[Db, list[str]], set[str]]) -> str:
         if is_mail(card) and not hidden(db, [card.id]):
             offered = [version.text for version in versions.of(db, card.id) if version.author != USER]
             before = offered[-1] if offered else str(card.proposal.actions[0].payload.get("body"))
-            pairs.append(f"Offered: {fenced(before, 400)}\nThey sent: {fenced(card.draft or '', 400)}")
+            sent = own_words(card.draft or "")
+            pairs.append(f"Offered: {fenced(own_words(before), 400)}\nThey sent: {fenced(sent, 400)}")
     return "\n\n".join(pairs) or "None yet."
 
 
 def to_restyle(db: Db) -> list[tuple[Card, str]]:
     """With no model, all that an edit can teach is how the user opens and closes a mail."""
     sent = next((card for card in cards.edited(db, 5) if is_mail(card)), None)
-    theirs = (sent.draft or "").strip().split("\n\n") if sent else []
+    theirs = own_words(sent.draft or "").split("\n\n") if sent else []
     if sent is None or len(theirs) < 3:
         return []
     opening = theirs[0].split()[0].rstrip(",") if theirs[0].endswith(",") and len(theirs[0].split()) <= 2 else None
-    closing = theirs[-1] if len(theirs[-1].split()) <= 5 and "?" not in theirs[-1] else None
+    closing = theirs[-1] if _is_closing(theirs[-1]) else None
     restyled = []
     for card in cards.having(db, [CardStatus.WAITING]):
         frame = (card.draft or "").split("\n\n")
@@ -126,6 +128,12 @@ def to_restyle(db: Db) -> list[tuple[Card, str]]:
             if text != card.draft and len(frame) <= 3:
                 restyled.append((card, text))
     return restyled
+
+
+def _is_closing(paragraph: str) -> bool:
+    """Not a short last sentence, as in "See you at five.", which would be untrue in another mail."""
+    is_sentence = paragraph.endswith((".", "!")) and len(paragraph.splitlines()[-1].split()) > 2
+    return 0 < len(paragraph.split()) <= 5 and "?" not in paragraph and not is_sentence
 
 
 def restyle(db: Db) -> None:

@@ -9,13 +9,14 @@ from typing import Any, Self
 from loomtui.domain import threads
 from loomtui.domain.actions import Action
 from loomtui.domain.errors import BadInput
-from loomtui.domain.records import Mail, Record
+from loomtui.domain.records import Mail, Record, Voice
 from loomtui.domain.text import one_line
 
 ADDRESS = re.compile(r'[^\s\x00-\x1f@<>,;:"()\[\]\\]+@[\w.-]+')
 _MOST_REFERENCES = 20
 _MOST_TYPED = 20_000  # characters of addresses
 _KINDS = ("mail.send", "mail.draft")
+_FORWARD_LINE = "---------- Forwarded message ---------"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -130,4 +131,16 @@ def forwarded_text(record: Record) -> str:
         "Cc": ", ".join(mail.cc),
     }
     heading = "\n".join(f"{name}: {one_line(value, 2000)}" for name, value in headers.items() if value)
-    return f"---------- Forwarded message ---------\n{heading}\n\n{record.text}\n\n{mail.quoted}".rstrip()
+    return f"{_FORWARD_LINE}\n{heading}\n\n{record.text}\n\n{mail.quoted}".rstrip()
+
+
+def own_words(draft: str) -> str:
+    """A draft without the mail that it passes on."""
+    return draft.partition(_FORWARD_LINE)[0].strip()
+
+
+def answered_person(record: Record, envelope: Envelope) -> str:
+    """Whom a reply to this mail is for. That is not its author, if the user wrote it."""
+    if record.author and record.voice is not Voice.USER:
+        return record.author
+    return next(iter(envelope.to), "a mail")

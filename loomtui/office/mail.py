@@ -59,7 +59,7 @@ class Post:
             await self._cards.look(waiting.id)
             await self._cards.readdress(waiting.id, envelope, channel=channel)
             return await self._cards.edit(waiting.id, text, channel=channel)
-        why = f"You wrote this reply to {mail.author or envelope.to[0]}."
+        why = f"You wrote this reply to {letters.answered_person(mail, envelope)}."
         return await self._card(envelope, text, why, mail, letters.threading(mail))
 
     async def forward(self, id: str, envelope: Envelope, text: str = "") -> Card:

@@ -7,7 +7,7 @@ from textual.widgets import Input
 from loomtui.domain import letters
 from loomtui.domain.cards import Card
 from loomtui.domain.errors import LoomError
-from loomtui.domain.letters import Envelope
+from loomtui.domain.letters import Envelope, answered_person
 from loomtui.domain.records import Record
 from loomtui.domain.text import inert
 from loomtui.loom import Loom
@@ -54,7 +54,10 @@ class ComposeScreen(Page):
     def __init__(self, loom: Loom, envelope: Envelope, mail: Record | None = None, *, forwards: bool = False) -> None:
         """`mail` is the one that it answers or forwards."""
         super().__init__(loom)
-        self.title = "New mail" if mail is None else "Forward" if forwards else f"Reply to {mail.author or 'a mail'}"
+        if mail is None:
+            self.title = "New mail"
+        else:
+            self.title = "Forward" if forwards else f"Reply to {answered_person(mail, envelope)}"
         self._mail = mail
         self._forwards = forwards
         self._fields = EnvelopeFields(loom, envelope)
