@@ -3,6 +3,7 @@
 import pytest
 
 from loomtui.domain.errors import BadInput
+from loomtui.store import readings
 from tests.support.loop import ME, advance, mail, tick, write_mail
 
 ROTA = "Can anyone cover the front desk rota on Saturday?"
@@ -109,3 +110,20 @@ async def test_a_card_closes_when_its_mail_leaves_a_maildir(loom, tmp_path):
     await loom.connectors.sync()
     assert [card.title for card in await loom.cards.list()] == ["Lease"]
     assert [debt.subject for debt in await loom.memory.owed.every()] == ["Lease"]
+
+
+async def test_mail_that_a_ruling_kept_quiet_says_so(loom):
+    await mail(loom, ROTA, subject="Rota")
+    await loom.cards.not_for_me((await tick(loom))[0].id)
+    later = await mail(loom, ROTA.replace("Saturday", "Sunday"), subject="Rota")
+    assert await tick(loom) == []
+    reading = await loom.store.read(readings.get, later.id)
+    assert (reading.origin, reading.why) == ("person", "It is like mail that you said was not for you.")
+
+
+async def test_this_needed_me_quotes_the_matter_with_its_date(loom):
+    passed_over = await mail(loom, "Sam,\n\nThe studio lease runs out on 15 April.", subject="Studio")
+    await tick(loom)
+    await loom.inbox.needed_me(passed_over.id)
+    (debt,) = await loom.memory.owed.every()
+    assert (debt.text, f"{debt.due:%d %b}") == ("The studio lease runs out on 15 April.", "15 Apr")

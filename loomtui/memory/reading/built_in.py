@@ -32,6 +32,7 @@ _DECISION_IN_A_NOTE, _DECISION_IN_MAIL = -0.3, 1.2  # Mail is full of small answ
 _DATED = 1.0  # A sentence that names a coming day is more likely a promise.
 _LEAD = -2.2  # A weaker sign of a delivery or a change is kept too, since a claim that it fits can bear it out.
 _MOST_OF_A_KIND = 4
+_RULED_OUT = "It is like mail that you said was not for you."
 _STAKES_STEPS = (0.55, 1.6, 2.25)  # A fitted level shrinks toward the middle, so the steps do too.
 _MARKS_A_DECISION = re.compile(r"\bdeci(?:sion|ded)\b")
 _EVERYONE = re.compile(r"\b(?:all|both|every(?:one|body)|team|folks|there|guys|again|zusammen|mrs?|ms|dr|prof)\b", re.I)
@@ -81,6 +82,8 @@ def _inbound(
     origin = _origin(record, mail, scored, history)
     if origin in (Origin.COLD, Origin.BULK):
         why = "It reads as a sales pitch from a stranger." if origin is Origin.COLD else "It is bulk mail."
+        if history.taught <= -1 and not mail.bulk:
+            why = _RULED_OUT
         return Reading(record=record.id, origin=origin, why=why, stakes=0)
 
     asking = {sentence.text: _asks_me(sentence, mail, scored, me) for sentence in scored.sentences}
@@ -122,7 +125,9 @@ def _favouring_questions(asking: dict[str, float]) -> dict[str, float]:
 
 
 def _origin(record: Record, mail: Mail, scored: Scored, history: History) -> Origin:
-    selling, notice = scored.whole["selling"] + history.sold_before - history.taught, scored.whole["notice"]
+    # "Not for me" may tip a doubtful mail, but it does not turn a person's letter into bulk.
+    selling = scored.whole["selling"] + history.sold_before - max(history.taught, -1.0)
+    notice = scored.whole["notice"]
     if mail.bulk or threads.is_unattended(mail.reply_to or mail.sender):
         return Origin.NOTICE if notice > max(selling, -2.0) or history.taught >= _TAUGHT_CLEARLY else Origin.BULK
     if history.known:
@@ -177,7 +182,7 @@ def _grave_news(scored: Scored) -> str | None:
 
 def _why_not(reading: Reading, scored: Scored, acts: list[Act], history: History) -> str:
     if history.taught <= -1:
-        return "It is like mail that you said was not for you."
+        return _RULED_OUT
     if not reading.for_me:
         return "It is addressed to someone else."
     if reading.origin is Origin.NOTICE:

@@ -10,7 +10,7 @@ from loomtui.domain.readings import ActKind, Needs
 from loomtui.domain.records import Record, Voice
 from loomtui.domain.text import one_line
 from loomtui.memory import rulings, stating
-from loomtui.memory.reading import sentences
+from loomtui.memory.reading import deadlines, features, sentences
 from loomtui.store import audit, claims, readings, records, triage
 from loomtui.store.db import Db
 
@@ -35,6 +35,7 @@ def needed_me(db: Db, id: str, needs: Needs) -> None:
     if any(claim.current for claim in requests_in(db, [id])):
         return
     quote = _gist(db, record)
+    named = deadlines.find(quote, record.time) if record.time else None
     request = Statement(
         text=quote,
         voice=Voice.INFERENCE,
@@ -42,6 +43,7 @@ def needed_me(db: Db, id: str, needs: Needs) -> None:
         author=record.author,
         kind=Kind.COMMITMENT,
         owed=Owed(Direction.BY_ME, threads.sender_name(record), record.mail.sender, requested=True),
+        due=named.when if named else None,
         valid_from=db.now,  # What the user wrote before now has evidently not settled it.
         sources=(Quote(id, quote),),
     )
@@ -89,7 +91,9 @@ def _drop_requests(db: Db, ids: list[str]) -> list[rulings.Snapshot]:
 
 
 def _gist(db: Db, record: Record) -> str:
-    """What it asks, or else how it opens."""
+    """What it asks, or else its first sentence that is about something."""
     reading = readings.get(db, record.id)
     asked = [act.quote for act in reading.of_kind(ActKind.ASKS)] if reading else []
-    return next(iter(asked or sentences.split(record.text, record.author).sentences), record.text[:200])
+    written = sentences.split(record.text, record.author).sentences
+    telling = [sentence for sentence in written if len(features.topic_words(sentence)) >= 2]
+    return next(iter(asked or telling or written), record.text[:200])
