@@ -68,6 +68,7 @@ class SendMail(MailAction):
         return all(address in named or watching.written_to(db, address) for address in map(str.lower, everyone))
 
     def follow_up(self, db: Db, card: Card, config: LoopConfig) -> None:
+        watching.want_sync(db, True)  # Its sent copy may keep a promise, or make one.
         if self.in_reply_to:
             owed.note_answered(db, card.evidence, self.action.target)
         if card.proposal.task:

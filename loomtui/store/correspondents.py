@@ -45,6 +45,15 @@ def writes_again(db: Db, record: Record) -> bool:
     return bool(before[0] == record.mail.sender and db.time(before[1]).date() < record.when.date())
 
 
+def answered_by(db: Db, record: Record) -> str | None:
+    """The id of the mail that this one replies to."""
+    number = db.value(
+        """SELECT id FROM records WHERE thread = ? AND +kind = 'mail' AND details ->> '$.mail.message_id' = ?""",
+        *(record.thread, record.mail.in_reply_to if record.mail else None),
+    )
+    return IdKind.RECORD.of(number) if number else None
+
+
 def origins(db: Db, record: Record) -> set[str]:
     """What the readers took the sender to be, in their latest other mail."""
     others = f"SELECT id FROM {_BY_SENDER} WHERE {_SENDER} = ? AND id != ? ORDER BY time DESC LIMIT 5"
@@ -62,3 +71,9 @@ def called(db: Db, name: str) -> dict[str, str]:
     return {
         address: author for address, author in senders if address and holds_words(folded(author or ""), folded(name))
     }
+
+
+def mail_from(db: Db, addresses: Iterable[str]) -> dict[int, str]:
+    """The number of each mail from these addresses, with the name that it was sent under."""
+    query = f"SELECT id, coalesce(author, '') FROM {_BY_SENDER} WHERE {_SENDER} IN {EACH}"
+    return {row[0]: row[1] for row in db.stream(query, to_json(list(addresses)))}

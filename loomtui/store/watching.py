@@ -7,10 +7,11 @@ from typing import NamedTuple
 from loomtui.domain.claims import Claim, Relation
 from loomtui.domain.ids import IdKind
 from loomtui.domain.records import Record
-from loomtui.store import claims, records
+from loomtui.store import claims, meta, records
 from loomtui.store.db import EACH, Db, to_json
 
 _CURRENT = "status IN ('active', 'disputed')"
+_SYNC_WANTED = "loop.sync_wanted"
 
 
 class Marks(NamedTuple):
@@ -27,6 +28,15 @@ def marks(db: Db) -> Marks:
     found: dict[str, int] = dict(db.rows("SELECT name, seq FROM sqlite_sequence"))
     tables = ("records", "claim_events", "cards", "versions", "intents")
     return Marks(*(found.get(table, 0) for table in tables))
+
+
+def want_sync(db: Db, wanted: bool) -> None:
+    meta.put(db, _SYNC_WANTED, wanted)
+
+
+def sync_wanted(db: Db) -> bool:
+    """Whether the next tick should not wait for its time."""
+    return bool(meta.get(db, _SYNC_WANTED, False))
 
 
 def last_upset(db: Db) -> int:

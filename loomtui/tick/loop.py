@@ -68,7 +68,7 @@ class Loop:
     async def tick(self, report: Report = unreported, *, actor: str = "user", dry: bool = False) -> "Ticked":
         """Sync, make cards, and do a share of the deferred work. With nothing new, it calls no model."""
         if not dry:
-            await self._store.write(_note_tick, [])  # first, so that a tick that fails is not tried again at once
+            await self._store.write(_begin_tick)  # first, so that a tick that fails is not tried again at once
         result = await self._perform("tick", report, actor, dry=dry)
         if result.problems:
             await self._store.write(_note_tick, list(result.problems))
@@ -106,7 +106,8 @@ class Loop:
         await self._executor.resume()
         seen, self._seen = self._seen, await self._news()
         result = None
-        if (await self.status()).next_tick.timestamp() <= now.timestamp():
+        on_time = (await self.status()).next_tick.timestamp() <= now.timestamp()
+        if on_time or await self._store.read(watching.sync_wanted):
             result = await self.tick(report, actor="schedule")
         elif seen != self._seen:
             result = await self._perform("upkeep", report, "schedule")
@@ -154,6 +155,11 @@ class Loop:
         """Moves when there are new records, claims or approvals, and not for the loop's own bookkeeping."""
         marks = await self._store.read(watching.marks)
         return marks.records, marks.events, marks.intents
+
+
+def _begin_tick(db: Db) -> None:
+    watching.want_sync(db, False)
+    _note_tick(db, [])
 
 
 def _note_tick(db: Db, failing: list[str]) -> None:

@@ -1,15 +1,15 @@
 """Carries a reading out on the claims, inside a write. Every reader's acts pass the same checks here."""
 
 from dataclasses import dataclass, field, replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 
-from loomtui.domain.claims import CURRENT, Basis, Change, Claim, Kind, Quote, Statement, Status
+from loomtui.domain.claims import CURRENT, Basis, Change, Claim, Kind, Owed, Quote, Statement, Status
 from loomtui.domain.errors import BadInput, NotFound, Refused
 from loomtui.domain.readings import Act, ActKind, Needs, Outcome, Reading
 from loomtui.domain.records import Record, Voice
 from loomtui.domain.text import folded
 from loomtui.memory import standing, stating
-from loomtui.store import claims, entities, readings, records, triage
+from loomtui.store import claims, correspondents, entities, readings, records, triage
 from loomtui.store.db import Db
 
 # Nobody still waits for what was asked or promised longer ago than this, unless its date is more recent.
@@ -108,7 +108,8 @@ def _statement(db: Db, reading: Reading, record: Record, act: Act) -> Statement 
         if owed.by_me and owed.requested and _dealt_with(db, record):
             return None
         statement = statement or Statement(text=act.quote, voice=Voice.INFERENCE, confidence=act.confidence)
-        statement = replace(statement, kind=Kind.COMMITMENT, owed=owed, due=act.due or statement.due)
+        due = act.due or statement.due or (None if owed.requested else _date_agreed_to(db, record, owed))
+        statement = replace(statement, kind=Kind.COMMITMENT, owed=owed, due=due)
         if owed.requested and statement.valid_until is None:
             statement = replace(statement, valid_until=max(record.when, statement.due or record.when) + HORIZON)
     if statement is None or act.kind is ActKind.SETTLES:
@@ -119,6 +120,15 @@ def _statement(db: Db, reading: Reading, record: Record, act: Act) -> Statement 
         statement = replace(statement, replaces=act.target)
     sources = statement.sources or (Quote(record.id, act.quote),)
     return replace(statement, author=statement.author or record.author, sources=sources)
+
+
+def _date_agreed_to(db: Db, record: Record, owed: Owed) -> datetime | None:
+    """A promise with no date of its own, as in "Will do", takes the date of the request that it answers."""
+    answered = correspondents.answered_by(db, record)
+    reading = readings.get(db, answered) if answered else None
+    asks = reading.of_kind(ActKind.ASKS) if reading else []
+    dates = [act.due for act in asks if act.due and act.owed and act.owed.direction is owed.direction]
+    return min((due for due in dates if due > record.when), default=None)
 
 
 def _dealt_with(db: Db, record: Record) -> bool:
