@@ -60,7 +60,9 @@ def take_arrivals(db: Db, limit: int) -> list[tuple[str, str, bool]]:
             SELECT id, coalesce(time, learned) {arrivals} AND r.kind NOT IN ('event', 'row')""",
         *(first, last),
     )
-    fielded = "coalesce(details -> '$.event', details -> '$.meta.front_matter') IS NOT NULL"
+    fielded = (
+        "coalesce(details -> '$.event', details -> '$.meta.front_matter', details -> '$.meta.keywords') IS NOT NULL"
+    )
     rows = db.stream(f"SELECT id, text, {fielded} {arrivals} ORDER BY id", first, last)
     return [(IdKind.RECORD.of(number), text, bool(has_fields)) for number, text, has_fields in rows]
 

@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import pytest
@@ -162,3 +163,18 @@ async def test_a_name_is_no_deadline(read):
         "- [ ] Read the paper by Sun Li\n- [ ] Ask for the plan by May Chen by Sun", name="2026-03-02.md"
     )
     assert [claim.due and claim.due.day for claim in claims] == [None, 8]
+
+
+async def test_an_org_task_follows_its_files_own_keywords(read):
+    note = "#+TODO: HOLD | KILL\n* {} Repaint the door\n"
+    assert holding(await read(note.format("HOLD"), name="a.org")) == [("Repaint the door", False)]
+    assert [claim.status for claim in await read(note.format("KILL"), name="a.org")] == ["done"]
+
+
+@pytest.mark.parametrize(("mark", "left"), [(" ", [("Ask Nora", False)]), ("x", [])])
+async def test_a_task_that_was_stored_with_its_markup_is_not_doubled(read, monkeypatch, mark, left):
+    with monkeypatch.context() as patch:
+        patch.setattr("loomtui.ingest.note_syntax._MARKUP", re.compile("(?!)"))
+        await read("- [ ] Ask [[Nora]]\n")
+    claims = await read(f"- [{mark}] Ask [[Nora]]\n\nShe is back.")
+    assert [(claim.text, claim.needs_review) for claim in claims if claim.status == "active"] == left

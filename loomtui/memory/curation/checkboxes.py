@@ -29,7 +29,7 @@ class Checkboxes:
     def tick_off(self, record: Record, box: Task) -> None:
         """Finishes the task that came from the same file. By itself a ticked box is history, and makes no claim."""
         db = self._db
-        for claim in claims.saying(db, box.text):
+        for claim in (claim for text in {box.text, box.marked_up} for claim in claims.saying(db, text)):
             if claim.kind != Kind.TASK or not claim.current:
                 continue
             cited = records.many(db, (quote.record for quote in claim.sources)).values()
@@ -41,8 +41,12 @@ class Checkboxes:
                     claims.drop_quote(db, claim.id, origin.id)
                 claims.add_quotes(db, claim.id, [Quote(record.id, box.written)])
 
-    def rescheduled(self, record: Record, box: Task) -> str | None:
-        """The task that this file had before, with only another deadline."""
+    def earlier(self, record: Record, box: Task) -> str | None:
+        """The task that this file had before, with markup in its title or with only another deadline."""
+        for claim in claims.saying(self._db, box.marked_up) if box.marked_up != box.text else ():
+            cited = records.many(self._db, (quote.record for quote in claim.sources)).values()
+            if claim.kind == Kind.TASK and claim.current and any(one.source == record.source for one in cited):
+                return claim.id
         if not self._orphans:
             return None
         return self._orphans.pop((record.source, folded(before_deadline(box.text, record))), None)
@@ -59,5 +63,5 @@ class Checkboxes:
 
 
 def _has_open(record: Record, text: str) -> bool:
-    tasks = tasks_in(prose_lines(record))
+    tasks = tasks_in(prose_lines(record), record.meta.get("keywords"))
     return not record.retired and any(not task.closed and folded(task.text) == folded(text) for task in tasks)

@@ -76,12 +76,12 @@ def _of_text(boxes: Checkboxes, record: Record) -> Iterator[Statement]:
         yield from _of_front_matter(record, {str(key).lower(): value for key, value in properties.items()})
     lines = prose_lines(record)
     for at, line in enumerate(lines):
-        if box := task_at(lines, at):
+        if box := task_at(lines, at, record.meta.get("keywords")):
             if box.closed:
                 boxes.tick_off(record, box)
             else:
                 task = _statement(record, "task", box.text)
-                yield replace(task, sources=(Quote(record.id, box.words),), replaces=boxes.rescheduled(record, box))
+                yield replace(task, sources=(Quote(record.id, box.words),), replaces=boxes.earlier(record, box))
         elif marked := _MARKED.match(line):
             about = marked["aside"] if _TOPIC.match(marked["aside"] or "") else None
             yield _statement(record, marked["marker"].lower(), marked["text"].strip(" \t*_"), about)
@@ -89,8 +89,9 @@ def _of_text(boxes: Checkboxes, record: Record) -> Iterator[Statement]:
 
 def marked_lines(record: Record) -> list[str]:
     """The lines that are read exactly, and so need no reader."""
-    lines = prose_lines(record) if _HINT.search(record.text.lower()) else []
-    return [line for at, line in enumerate(lines) if task_at(lines, at) or _MARKED.match(line)]
+    keywords = record.meta.get("keywords")
+    lines = prose_lines(record) if keywords or _HINT.search(record.text.lower()) else []
+    return [line for at, line in enumerate(lines) if task_at(lines, at, keywords) or _MARKED.match(line)]
 
 
 def _statement(record: Record, marker: str, text: str, about: str | None = None) -> Statement:

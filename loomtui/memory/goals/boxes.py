@@ -33,8 +33,12 @@ def box_of(db: Db, task: str) -> Box | None:
             path = Path(record.source)
             if record.retired or record.layer is not Layer.KNOWLEDGE or path.suffix.lower() not in _PLAIN_NOTES:
                 continue
-            for box in tasks_in(record.text.splitlines()):
-                if path.is_absolute() and not box.closed and any(box.text == one.text for one in wordings):
+            for box in tasks_in(record.text.splitlines(), record.meta.get("keywords")):
+                if (
+                    path.is_absolute()
+                    and not box.closed
+                    and any(one.text in (box.text, box.marked_up) for one in wordings)
+                ):
                     return Box(path, box.written.rstrip())
     return None
 
