@@ -8,6 +8,8 @@ from loomtui.domain.text import folded, one_line
 _REPLY = re.compile(r"(?i)(?:(?:re|aw|sv|antw|回复) ?[:：] *){1,20}")
 _FORWARD = re.compile(r"(?i)(?:fwd?|wg|tr) ?:")
 _UNATTENDED = re.compile(r"(?i)(?:no|do.?not).?reply|^(?:mailer-daemon|postmaster|notifications?|bounces?)[@+-]")
+_TITLE = re.compile(r"(?i)(?:dr|prof|mrs?|ms|herr|frau|mme)\.?")
+_AFTER_A_NAME = re.compile(r", *(?:[JS]r|I{2,3}|Ph\.?D|M\.?D|MBA|[BM]Sc|CPA|Esq|Inc|Ltd|LLC|GmbH)\b.*")
 
 
 def subject(record: Record) -> str:
@@ -48,6 +50,14 @@ def sender_name(record: Record) -> str:
 
 
 def first_name(name: str) -> str:
-    """Also of "Chen, Maya". Empty for an address."""
-    first = next(iter(name.rpartition(",")[2].split()), "")
-    return first if first.replace("-", "").isalpha() else ""
+    """Also of "Chen, Maya" and "Dr. Maya Chen, PhD". Empty for an address, and for "Dr. Chen"."""
+    family, _, given = _AFTER_A_NAME.sub("", name.partition("<")[0]).rpartition(",")
+    words = [word for word in given.split() if not _TITLE.fullmatch(word)]
+    if not words or (not family and len(words) == 1 < len(given.split())):
+        return ""
+    return words[0] if words[0].replace("-", "").isalpha() else ""
+
+
+def short_name(name: str) -> str:
+    """The first name, or all of a name that has none."""
+    return first_name(name) or one_line(name.partition(" <")[0], 40)

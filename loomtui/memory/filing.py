@@ -8,7 +8,7 @@ from typing import TypeVar
 from loomtui.domain.claims import Quote
 from loomtui.domain.records import Entry, Layer, Record, Voice
 from loomtui.domain.text import folded, holds_words, storable
-from loomtui.memory import corrections, forgotten_words, quotations, standing
+from loomtui.memory import contacts, corrections, forgotten_words, quotations, standing
 from loomtui.memory.quotations import QUOTED
 from loomtui.memory.source_names import is_gone
 from loomtui.store import claims, entities, file_stamps, index, mail_openings, records, sources
@@ -130,6 +130,8 @@ class Reading:
         self.filed.added -= rewritten
         self.filed.updated += max(rewritten, len(gone))
         had_contacts = any(record.kind == "contact" for record in records.many(db, gone[:1]).values())
+        if had_contacts:
+            contacts.follow_edits(db, gone, self._new_passages)
         _withdraw(db, gone, self._new_passages, keep=False)
         if had_contacts:
             entities.drop_unmentioned(db)
@@ -168,7 +170,7 @@ class Reading:
         elif self._upgraded:
             self._new_raw.append(id)
         if entry.kind == "contact" and entry.meta.get("person"):
-            entities.add_contact(db, id, entry.meta["person"])
+            contacts.file_card(db, id, entry.meta["person"])
         if entry.mail or entry.kind == "forwarded":
             self._drop_quotations_of(db, id, entry)
         return id

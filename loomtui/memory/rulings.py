@@ -70,7 +70,7 @@ def restate(db: Db, id: str, text: str, author: str | None) -> Claim:
         due=due_after_rewording(old.text, text, old.due, db.now) if old.my_work or old.due else None,
         owed=old.owed,
         depends_on=tuple(claim.id for claim in claims.many(db, old.depends_on).values() if claim.current),
-        people=tuple(entity.name for entity in named if entity.kind == "person"),
+        people=tuple(entities.own_name(db, entity) for entity in named if entity.kind == "person"),
         projects=tuple(entity.name for entity in named if entity.kind == "project"),
         replaces=id,
     )

@@ -223,7 +223,7 @@ def _split(db: Db, claim: Claim) -> None:
     claims.add_quotes(db, id, claim.sources)
     claims.log(db, id, Change.ADDED)
     for entity in entities.of_claims(db, [claim.id]):
-        entities.mention(db, id, entity.kind, entity.name)
+        entities.mention(db, id, entity.kind, entities.own_name(db, entity))
     standing.settle_around(db, id)
 
 

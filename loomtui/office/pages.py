@@ -5,9 +5,11 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
+from loomtui.domain import threads
 from loomtui.domain.agenda import Appointment
 from loomtui.domain.claims import CURRENT, Claim, Kind
 from loomtui.domain.entities import Entity
+from loomtui.domain.letters import ADDRESS
 from loomtui.domain.owed import Debt
 from loomtui.domain.records import BY_MAIL, Record, Voice
 from loomtui.domain.text import folded, holds_words, one_line
@@ -85,9 +87,11 @@ def person(db: Db, name: str) -> PersonPage:
     coming = agenda.standing(db, appearances.coming_events(db, entity.id))
     past = agenda.standing(db, appearances.latest(db, entity.id, "event", 10))
     card_lines = [line for card in appearances.contact_cards(db, entity.id) for line in card.text.split("\n")[1:]]
+    # One that they share with someone else is only on their card.
+    on_cards = [line.removeprefix("Email: ").lower() for line in card_lines if line.startswith("Email: ")]
     return PersonPage(
         entity=entity,
-        addresses=entity.addresses,
+        addresses=list(dict.fromkeys([*entity.addresses, *filter(ADDRESS.fullmatch, on_cards)])),
         details=[line for line in card_lines if not line.startswith("Email: ")],
         next_meeting=next((one for one in coming if one.start > db.now), None),
         last_meeting=next((one for one in reversed(past) if one.start <= db.now), None),
@@ -163,8 +167,7 @@ def _names(entity: Entity, shared: set[str]) -> list[str]:
 
 
 def _first_name(entity: Entity) -> str:
-    words = entity.name.rpartition(",")[2].split()
-    return words[0] if words and words[0].isalpha() and " " in entity.name else ""
+    return threads.first_name(entity.name) if " " in entity.name else ""
 
 
 def _shared_first_names(people: Iterable[Entity]) -> set[str]:

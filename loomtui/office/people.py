@@ -57,8 +57,7 @@ class Circle:
         if IdKind.RECORD.owns(id):
             text = f"{(await self.meeting(id)).event.title}: {text}"
         else:
-            page = await self.page(id)
-            people = (next(iter(page.addresses), page.entity.name),)
+            people = (await self._store.read(entities.own_name, (await self.page(id)).entity),)
         return await self._memory.claims.remember(Statement(text=text, voice=Voice.USER, kind=Kind.NOTE, people=people))
 
 

@@ -83,16 +83,14 @@ def rename(db: Db, entity: Entity, name: str) -> None:
     add_alias(db, entity.id, entity.kind, name)
 
 
-def add_contact(db: Db, record: str, names: list[str]) -> None:
-    """The first of `names` is the person's name. One who is known by it, or by an address, gains the others."""
-    certain = [names[0], *(name for name in names if "@" in name)]
-    known = next(filter(None, (named(db, name, "person") for name in certain)), None)
-    id = known.id if known else add(db, "person", names[0])
-    if known and known.name in known.addresses:
-        rename(db, known, names[0])
-    for name in filter(folded, names):
-        add_alias(db, id, "person", name)
-    db.run("INSERT OR REPLACE INTO contacts VALUES (?, ?)", IdKind.RECORD.number(record), _number(id))
+def own_name(db: Db, entity: Entity) -> str:
+    """A name or address that means this one, and not a namesake."""
+    meant = ((name, named(db, name, entity.kind)) for name in (entity.name, *entity.addresses, *entity.aliases))
+    return next((name for name, one in meant if one and one.id == entity.id), entity.name)
+
+
+def drop_alias(db: Db, id: str, alias: str) -> None:
+    db.run("DELETE FROM aliases WHERE entity = ? AND folded = ?", _number(id), folded(alias))
 
 
 def add_alias(db: Db, id: str, kind: EntityKind, alias: str) -> None:
@@ -106,8 +104,22 @@ def merge(db: Db, id: str, into: str) -> None:
 
 
 def drop_unmentioned(db: Db) -> None:
-    db.run(
+    dropped = db.column(
         """DELETE FROM entities AS e WHERE NOT EXISTS (SELECT 1 FROM mentions WHERE entity = e.id)
            AND NOT EXISTS (SELECT 1 FROM contacts WHERE entity = e.id)
-           AND NOT EXISTS (SELECT 1 FROM appearances WHERE entity = e.id)"""
+           AND NOT EXISTS (SELECT 1 FROM appearances WHERE entity = e.id) RETURNING id"""
     )
+    if dropped:
+        _hand_on_names(db)
+
+
+def _hand_on_names(db: Db) -> None:
+    """A name or address that was shared means whoever is left."""
+    unheld = db.stream(
+        """SELECT * FROM (SELECT id, name FROM entities WHERE kind = 'person'
+                          UNION SELECT entity, value FROM contacts JOIN records r ON r.id = record,
+                                json_each(r.details, '$.meta.person') WHERE NOT r.retired AND value LIKE '%@%') n
+           WHERE NOT EXISTS (SELECT 1 FROM aliases WHERE entity = n.id AND alias = n.name)"""
+    )
+    for number, name in list(unheld):
+        add_alias(db, IdKind.ENTITY.of(number), "person", name)

@@ -1,4 +1,7 @@
+import pytest
+
 from loomtui.domain.claims import Kind
+from loomtui.domain.threads import short_name
 from tests.office.test_agenda import invited, meeting, read
 from tests.support.loop import mail, say, sent_mail, tick
 
@@ -68,3 +71,102 @@ async def test_the_pages_of_a_person_and_a_meeting(loom, tmp_path):
     lunch, _ = await loom.agenda.events(asked.when, review.event.end)
     dealings = (await loom.people.meeting(lunch.id)).dealings
     assert ([thread.subject for thread in dealings.threads], dealings.notes) == (["Slides"], [])
+
+
+async def cards(loom, path, *people):
+    path.write_text("".join(f"BEGIN:VCARD\nVERSION:3.0\nFN:{n}\nEMAIL:{a}\nEND:VCARD\n" for n, a in people))
+    await loom.memory.intake.files([path])
+
+
+ALEXES = ("Alex Weber", "alex@dentist.example"), ("Alex Weber", "alex@roofer.example")
+ROTHS = ("Anna Roth", "family@roth.example"), ("Bernd Roth", "family@roth.example")
+
+
+async def test_cards_of_namesakes_are_two_people_and_a_note_stays_with_its_own(loom, tmp_path):
+    await cards(loom, tmp_path / "c.vcf", *ALEXES)
+    await cards(loom, tmp_path / "other.vcf", ("Weber Alex", "alex@roofer.example"))
+    assert await listed(loom) == set(ALEXES)
+    roofer = (await loom.people.page("alex@roofer.example")).entity
+    note = await loom.people.note_to_raise(roofer.id, "The gutter")
+    corrected = await loom.memory.claims.correct(note.id, "The chimney")
+    assert [one.id for one in await loom.memory.people.of_claim(corrected.id)] == [roofer.id]
+
+
+@pytest.mark.parametrize("writer", [None, "Anna Roth", "Bernd Roth"])
+async def test_cards_that_share_an_address_are_two_people(loom, tmp_path, writer):
+    if writer:
+        await mail(loom, "Hello.", sender=f"{writer} <family@roth.example>")
+        await listed(loom)
+    await cards(loom, tmp_path / "c.vcf", *ROTHS)
+    assert len(await loom.people.every()) == 2
+    for name, address in ROTHS:
+        page = await loom.people.page(name)
+        assert (page.entity.name, page.addresses) == (name, [address])
+
+
+@pytest.mark.parametrize("pair", [ALEXES, ROTHS])
+async def test_what_two_people_shared_means_the_one_who_is_left(loom, tmp_path, pair):
+    await cards(loom, tmp_path / "c.vcf", *pair)
+    await loom.memory.eraser.forget("r1")
+    assert await listed(loom) == {pair[1]}
+    assert (await loom.people.page(pair[1][0])).addresses == [pair[1][1]]
+
+
+async def test_an_edited_card_stays_with_its_person(loom, tmp_path):
+    await say(loom, "Di runs the audit", people=("Di Ray",))
+    for card in ("Di Ray", "di@a.example"), ("Di Ray", "di@bb.example"), ("Di Berg", "di@bb.example"):
+        await cards(loom, tmp_path / "c.vcf", card)
+        (only,) = await loom.people.every()
+        assert (only.entity.name, only.entity.claims) == (card[0], 1) and card[1] in only.entity.addresses
+
+
+@pytest.mark.parametrize("pair", [ALEXES, ROTHS])
+async def test_a_card_that_takes_anothers_place_in_the_file_is_no_edit(loom, tmp_path, pair):
+    await cards(loom, tmp_path / "c.vcf", pair[1])
+    await cards(loom, tmp_path / "c.vcf", *pair)
+    assert len(await loom.people.every()) == 2
+    await cards(loom, tmp_path / "c.vcf", pair[0])
+    assert await listed(loom) == {pair[0]}
+
+
+@pytest.mark.parametrize("card_comes", ["first", "last", "never"])
+async def test_an_author_is_found_whichever_was_read_first(loom, tmp_path, card_comes):
+    card = "Jörg Müller", "joerg@mueller.example"
+    if card_comes == "first":
+        await cards(loom, tmp_path / "c.vcf", card)
+    his = await mail(loom, "Die Rechnung.", sender='"Müller, Jörg" <joerg@mueller.example>')
+    await mail(loom, "Noch eine Rechnung.", sender=ANN)
+    if card_comes == "last":
+        await listed(loom)
+        await cards(loom, tmp_path / "c.vcf", card)
+    for author in (*card, "Müller, Jörg", "Joerg@Mueller.example"):
+        assert [hit.id for hit in await loom.memory.recall.search("Rechnung", author=author)] == [his.id]
+
+
+async def test_an_address_finds_no_mail_of_a_namesake(loom, tmp_path):
+    await cards(loom, tmp_path / "c.vcf", *ALEXES)
+    bills = [await mail(loom, f"The bill, {n}.", sender="{} <{}>".format(*alex)) for n, alex in enumerate(ALEXES)]
+    assert [hit.id for hit in await loom.memory.recall.search("bill", author=ALEXES[1][1])] == [bills[1].id]
+
+
+@pytest.mark.parametrize(
+    ("name", "short"),
+    [
+        ("Müller, Jörg", "Jörg"),
+        ("Müller, Dr. Jörg <j@example.com>", "Jörg"),
+        ("Dr. Maya Chen, PhD", "Maya"),
+        ("Chen, Maya, Jr.", "Maya"),
+        ("Dr. Chen", "Dr. Chen"),
+        ("ann@example.com", "ann@example.com"),
+    ],
+)
+def test_a_name_is_shortened_to_the_first_name(name, short):
+    assert short_name(name) == short
+
+
+async def test_today_and_a_draft_use_the_first_name(loom):
+    await mail(loom, "Could you send me the signed contract by tomorrow?", sender='"Müller, Jörg" <j@example.com>')
+    (card,) = (await loom.loop.tick()).cards
+    assert card.draft.startswith("Hi Jörg,")
+    brief = (await loom.briefs.run("weekly")).text
+    assert "Jörg: " in brief and "Müller,:" not in brief

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from loomtui.domain.letters import ADDRESS
 from loomtui.memory.recall.catalog import Catalog, Mask, Values
 from loomtui.memory.recall.query import Query, name_words, plain
-from loomtui.store import entities, search
+from loomtui.store import correspondents, entities, search
 from loomtui.store.db import Db
 
 _MENTION = 0.7  # how much being talked about counts, beside having written it
@@ -64,11 +65,23 @@ def _by_asker(catalog: Catalog, known_as: tuple[str, ...]) -> Mask:
     return np.isin(catalog.author, sorted(authors))
 
 
-def authors_like(db: Db, catalog: Catalog, name: str) -> list[int]:
-    """Those whose name holds `name`, or is another name of that person."""
-    wanted = plain(name.strip())
-    holding = [number for author, number in catalog.authors.items() if wanted in plain(author)]
-    return holding + _aliases(db, catalog, name)
+def written_by(db: Db, catalog: Catalog, name: str) -> Mask:
+    """By anyone whose name holds `name`, or by that person under any of their names and addresses."""
+    name = name.strip()
+    wanted, words = plain(name), _in_any_order(name)
+    person, is_address = entities.named(db, name, "person"), bool(ADDRESS.fullmatch(name))
+    mails = correspondents.mail_from(db, {name.lower(), *(person.addresses if person else ())})
+    holding = [n for author, n in catalog.authors.items() if wanted in plain(author) or words == _in_any_order(author)]
+    signed = [catalog.authors[author] for author in set(mails.values()) if author and author in catalog.authors]
+    by_other_name = np.isin(catalog.author, signed + _aliases(db, catalog, name))
+    if is_address:  # A namesake's mail is not theirs.
+        by_other_name &= ~catalog.labelled(catalog.kind, ["mail"])
+    return np.isin(catalog.author, holding) | by_other_name | catalog.mask_of(list(mails))
+
+
+def _in_any_order(name: str) -> frozenset[str]:
+    """The same for "Chen, Maya" as for "Maya Chen"."""
+    return frozenset(plain(name).replace(",", " ").split())
 
 
 def _authors_called(db: Db, catalog: Catalog, word: str) -> list[int]:
@@ -85,8 +98,8 @@ def _authors_called(db: Db, catalog: Catalog, word: str) -> list[int]:
 def _aliases(db: Db, catalog: Catalog, name: str) -> list[int]:
     if not (person := entities.named(db, name, "person")):
         return []
-    known = {plain(alias) for alias in (person.name, *person.aliases)}
-    return [number for author, number in catalog.authors.items() if plain(author) in known]
+    known = {_in_any_order(alias) for alias in (person.name, *person.aliases)}
+    return [number for author, number in catalog.authors.items() if _in_any_order(author) in known]
 
 
 def _joined(names: list[Name]) -> list[Name]:

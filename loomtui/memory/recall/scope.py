@@ -6,7 +6,7 @@ from datetime import datetime
 import numpy as np
 
 from loomtui.memory.recall.catalog import Catalog, Mask
-from loomtui.memory.recall.names import authors_like
+from loomtui.memory.recall.names import written_by
 from loomtui.store import projects, search
 from loomtui.store.db import Db
 
@@ -35,7 +35,7 @@ class Scope:
         for end in filter(None, (self.until, self.as_of)):
             mask &= catalog.time <= end.timestamp()
         if self.author:
-            mask &= np.isin(catalog.author, authors_like(db, catalog, self.author))
+            mask &= written_by(db, catalog, self.author)
         if self.source:
             sources = search.sources_like(db, self.source)
             mask &= np.isin(catalog.source, sources) | catalog.mask_of(search.claims_from(db, sources))
