@@ -12,8 +12,10 @@ from loomtui.domain.text import count
 from loomtui.memory.memory import Memory
 from loomtui.models.models import Models
 from loomtui.models.values import AGENT_PREFIX
+from loomtui.reports.briefs import TITLES
 from loomtui.sandbox.strategies import Strategies
 from loomtui.settings import bug_log
+from loomtui.settings.sections.loop import OptionValue
 from loomtui.settings.sections.models import ModelConfig
 from loomtui.settings.settings import Settings
 from loomtui.store import audit, backups, index, keys
@@ -68,6 +70,8 @@ class Doctor:
         }
         for name, check in parts.items():
             yield await _checked(name, check())
+        async for found in self._strategies_in_config():
+            yield found
         if config.curation.model:
             yield await _checked("background model", self._model(config.curation.model))
         for name, model in config.models.items():
@@ -105,6 +109,34 @@ class Doctor:
     async def _sandbox(self) -> Finding:
         confinement = await self._strategies.level()
         return "ok" if confinement.name == "full" else "note", str(confinement)
+
+    async def _strategies_in_config(self) -> AsyncIterator[Check]:
+        """One check for each place that is at fault, or else one for them all."""
+        loop, default = self._settings.config.loop, self._settings.config.chat.strategy
+        uses: list[tuple[str, str, dict[str, OptionValue]]] = [("[chat] strategy", default, {})]
+        uses += [("[loop] strategies", name, {}) for name in loop.strategies]
+        uses += [(f"[loop.options.{name}]", name, options) for name, options in loop.options.items()]
+        uses += [(f"[loop.jobs.{name}]", job.strategy or default, job.options) for name, job in loop.jobs.items()]
+        faults = [
+            f"{place}: {fault}" for place, name, options in uses if (fault := await self._fault_of(name, options))
+        ]
+        faults += [
+            f"[loop.jobs.{name}] never runs, because a built-in brief has that name. Give the job another."
+            for name in loop.jobs
+            if name in TITLES
+        ]
+        for fault in faults:
+            yield Check("strategy", "broken", fault)
+        if not faults:
+            yield Check("strategy", "ok", "Each one that the config names loads, and takes its options.")
+
+    async def _fault_of(self, strategy: str, options: dict[str, OptionValue]) -> str | None:
+        try:
+            listing = await self._strategies.get(strategy)
+            listing.usable().parse(options)
+        except LoomError as error:
+            return str(error)
+        return f"{listing.error}. Its last good version is in use." if listing.error else None
 
     async def _model(self, config: ModelConfig | None) -> Finding:
         if config is None:

@@ -18,7 +18,7 @@ from loomtui.domain.progress import Report
 from loomtui.domain.triage import StrategyVerdict
 from loomtui.memory.memory import Memory
 from loomtui.run.run import Run
-from loomtui.sandbox.on_ticks import may_triage
+from loomtui.sandbox.on_ticks import may_triage, unreadable
 from loomtui.settings import locks
 from loomtui.settings.bug_log import note_bug
 from loomtui.store import strategy_verdicts, watching
@@ -140,8 +140,14 @@ class Tick:
         return ruled.verdicts
 
     async def _strategy(self) -> None:
-        if not await self._store.read(signals.pending):
-            return
+        """One that is missing is reported even with no news, since its verdicts on mail have lapsed."""
+        problems = unreadable(self._run.settings.config, self._run.settings.paths.strategies)
+        if await self._store.read(signals.pending):
+            problems += await self._judge()
+        if problems:
+            raise LoomError("\n".join(dict.fromkeys(problems)))
+
+    async def _judge(self) -> list[str]:
         from loomtui.tick.judging import Judging
 
         hooks = self._hooks()
@@ -149,8 +155,7 @@ class Tick:
         await judging.perform()
         self._result.would_make += judging.would_make
         self._result.printed += hooks.printed
-        if judging.problems:
-            raise LoomError("\n".join(judging.problems))
+        return judging.problems
 
     async def _consent(self) -> None:
         await consent.ask(self._store, self._memory, self._run)

@@ -72,3 +72,15 @@ async def test_rules_in_plain_english_are_asked_once_for_each_mail(loom, model):
     await loom.loop.tick()
     assert await loom.cards.list(every_status=True) == [] and len(model.requests) == asked
     assert [item.why for item in await loom.inbox.items()] == ["Leads can wait."]
+
+
+async def test_every_tick_reports_a_misspelt_strategy_even_with_no_news(loom):
+    rule(loom, "needs='nothing'")
+    await mail(loom, ASKS, sender=LEAD)
+    await loom.loop.tick()
+    loom.settings.update({"loop.strategies": ["mien"]})
+    for dry in (False, False, True):
+        assert (await loom.loop.tick(dry=dry)).problems["strategy"].count("There is no strategy 'mien'") == 1
+    loom.settings.update({"loop.strategies": ["mine"]})
+    mended = await loom.loop.tick()
+    assert (mended.problems, mended.waiting) == ({}, 0)

@@ -13,7 +13,7 @@ from loomtui.store.errors import KeyProblem
 @click.option("--rebuild", is_flag=True, help="First build the indexes again from the records and claims.")
 @with_output
 async def command(out: Output, rebuild: bool) -> None:
-    """Check the store, key, indexes, audit log, sandbox, model and connectors.
+    """Check the store, key, indexes, audit log, sandbox, strategies, jobs, model and connectors.
 
     Exits 1 only if something is broken. Having no model is not that.
 
