@@ -117,8 +117,8 @@ class Chat:
             await self._clean_up(await self.get(id))
         await self._store.write(conversations.delete, id)
 
-    async def attachment(self, path: Path) -> Attachment:
-        return await asyncio.to_thread(read_attachment, path, self._settings.clock.now())
+    async def attachment(self, path: str | Path) -> Attachment:
+        return await asyncio.to_thread(read_attachment, Path(path), self._settings.clock.now())
 
     async def send(
         self,

@@ -80,16 +80,16 @@ class Browser:
 
         return await self._store.read(both, list(ids))
 
-    async def export_markdown(self, folder: Path) -> list[str]:
+    async def export_markdown(self, folder: str | Path) -> list[str]:
         """Write the state as readable files. Returns their paths inside `folder`."""
         from loomtui.memory import readable
 
         with suppress(StoreError):  # A store that is full or read-only can still be read out.
             await self._ledger.catch_up()
         files = await self._store.read(readable.pages)
-        await asyncio.to_thread(readable.write, folder, files)
+        await asyncio.to_thread(readable.write, Path(folder), files)
         with suppress(StoreError):
-            await self._store.write(lambda db: backups.note(db, folder.resolve()))
+            await self._store.write(lambda db: backups.note(db, Path(folder).resolve()))
         return list(files)
 
     async def view(self, id: str) -> ClaimView | RecordView:

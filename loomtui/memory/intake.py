@@ -5,6 +5,7 @@ from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from loomtui.domain.errors import BadInput
 from loomtui.domain.progress import Progress, Report, unreported
 from loomtui.domain.records import Entry, Layer, Source
 from loomtui.domain.text import count
@@ -66,13 +67,21 @@ class Intake:
         return await self._store.write(add_all)
 
     async def files(
-        self, paths: Iterable[Path], report: Report = unreported, *, mine: bool = False, local_only: bool = False
+        self,
+        paths: Iterable[str | Path] | str | Path,
+        report: Report = unreported,
+        *,
+        mine: bool = False,
+        local_only: bool = False,
     ) -> Ingested:
         """Read files and folders. Cancelling keeps what has landed, and reading them again carries on from there.
 
         `mine` marks notes as the user's own word. `local_only` keeps these sources from every remote model.
         """
-        result, stored, paths = Ingested(), 0, [path.expanduser() for path in paths]
+        return await self._files(_as_paths(paths), report, mine, local_only)
+
+    async def _files(self, paths: list[Path], report: Report, mine: bool, local_only: bool) -> Ingested:
+        result, stored = Ingested(), 0
         for path in filter(Path.exists, paths) if local_only else ():
             await self._store.write(_mark, source_name(path), True)
         stamps = await self._store.read(file_stamps.under, [source_name(path) for path in paths])
@@ -98,11 +107,11 @@ class Intake:
             result.missing += len(await self._store.read(_missing, folder, met))
         return result
 
-    async def drop_missing(self, folder: Path) -> None:
+    async def drop_missing(self, folder: str | Path) -> None:
         """Take out of recall the passages of files that are no longer in this folder."""
 
         def drop(db: Db) -> None:
-            for name in _missing(db, folder):
+            for name in _missing(db, Path(folder).expanduser()):
                 Reading(name, whole=True).finish(db)
 
         await self._store.write(drop)
@@ -130,6 +139,13 @@ class Intake:
         if entry.event is None:
             return entry
         return replace(entry, event=entry.event.with_response(self._settings.config.me.owns))
+
+
+def _as_paths(paths: Iterable[str | Path] | str | Path) -> list[Path]:
+    given = [paths] if isinstance(paths, str | Path) else list(paths)  # Read letter by letter, a path would yield "/".
+    if "" in given:  # It would stand for the whole working folder.
+        raise BadInput("A path cannot be empty.")
+    return [Path(path).expanduser() for path in given]
 
 
 def _count(result: Ingested, piece: Piece) -> None:

@@ -15,9 +15,9 @@ class Paths:
     use_keyring: bool
 
     @classmethod
-    def under(cls, home: Path) -> "Paths":
+    def under(cls, home: str | Path) -> "Paths":
         """Everything in one folder, with the system keyring kept out of it."""
-        home = home.expanduser().absolute()
+        home = Path(home).expanduser().absolute()
         return cls(home, home, use_keyring=False)
 
     @classmethod

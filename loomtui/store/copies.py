@@ -22,21 +22,23 @@ class Copies:
         self._settings = settings
         self._store = store
 
-    async def backup(self, target: Path | None = None) -> Path:
+    async def backup(self, target: str | Path | None = None) -> Path:
         """`target` is a new file or a folder. By default, the backups folder."""
 
         def write(db: Db) -> Path:
             with self._in_turn():
-                backups.copy(db.connection, self._store.key.secret, path := self._backup_path(target))
+                backups.copy(
+                    db.connection, self._store.key.secret, path := self._backup_path(Path(target) if target else None)
+                )
             return path
 
         path = await self._apart(write)
         await self._note("store.backed_up", path)
         return path
 
-    async def export(self, target: Path) -> dict[str, int]:
+    async def export(self, target: str | Path) -> dict[str, int]:
         def write(db: Db) -> dict[str, int]:
-            path = self._free(target, may_hold=b'{"loomtui_export"')
+            path = self._free(Path(target), may_hold=b'{"loomtui_export"')
             with self._in_turn(), backups.building(path) as partial:
                 partial.touch(mode=0o600)
                 with partial.open("wb") as out:
@@ -45,7 +47,7 @@ class Copies:
             return counts
 
         counts = await self._apart(write)
-        await self._note("store.exported", target)
+        await self._note("store.exported", Path(target))
         return counts
 
     async def export_to(self, out: BinaryIO) -> None:
