@@ -14,7 +14,7 @@ from loomtui.chat.fit import DoesNotFit
 from loomtui.chat.scope import Scope
 from loomtui.chat.toolbox import Toolbox
 from loomtui.chat.wording import tokens_of, user_message
-from loomtui.domain.errors import LoomError, NotFound
+from loomtui.domain.errors import BadInput, LoomError, NotFound
 from loomtui.domain.text import storable
 from loomtui.sandbox.errors import StrategyError
 from loomtui.sandbox.session import Session
@@ -109,6 +109,12 @@ class StrategyRunner:
         """Whether the reply must be held back until the strategy has seen it."""
         return self._has(Strategy.on_reply)
 
+    def refuse_bare_command(self) -> None:
+        """For a turn that neither the strategy nor a model answers. A search for the word would only mislead."""
+        typed = _COMMAND.fullmatch(self._input.text.strip())
+        if self.session and typed and not typed[2] and typed[1] not in self.session.version.description.commands:
+            raise _no_such_command(self.session.version, typed[1])
+
     async def review(self, reply: Message) -> str | Retry | None:
         assert self.session is not None
         try:
@@ -174,7 +180,11 @@ class StrategyRunner:
     async def _run_command(self, session: Session) -> None:
         """If the message is one of the strategy's slash commands."""
         typed = _COMMAND.fullmatch(self._input.text.strip())
-        if not typed or typed[1] not in session.version.description.commands:
+        if not typed or not session.version.description.commands:  # One that declares none may read its own in `build`.
+            return
+        if typed[1] not in session.version.description.commands:
+            if typed[1][0].isalpha():
+                raise _no_such_command(session.version, typed[1])
             return
         takes = session.version.description.commands[typed[1]].schema.get("properties", {})
         text = await session.call_marked(typed[1], dict.fromkeys(takes, typed[2]) if typed[2] else _blank(takes))
@@ -199,6 +209,11 @@ class StrategyRunner:
             self._scope.trace.mistake(f"{error}. The call of {call.name} was refused.")
             self.sound = False
             return Refuse("its check failed")
+
+
+def _no_such_command(version: Version, name: str) -> BadInput:
+    known = ", ".join(f"/{command}" for command in version.description.commands) or "none"
+    return BadInput(f"The strategy {version.name} has no command /{name[:64]}. It has: {known}.")
 
 
 def _blank(parameters: dict[str, Any]) -> dict[str, str]:

@@ -88,6 +88,7 @@ class TurnRun:
             await self._converse(runner, dialogue, config.tool_rounds)
             await self._cite(self._checked_citations())
         else:
+            runner.refuse_bare_command()
             with suppress(LoomError):  # Nothing is sent, so a prompt that does not fit is no reason to fail.
                 note_prompt(self._trace, await dialogue.prompt())
             text, cited = await recall_only.answer(scope, runner.services, self._question.text)

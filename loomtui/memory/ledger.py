@@ -55,7 +55,11 @@ class Ledger:
             every = await self.state(as_of=as_of, known_at=known_at, every_status=every_status, kinds=kinds)
             return [claim for claim in every if claim.project == name]
         await self.catch_up()
-        statuses, wanted = frozenset(Status) if every_status else CURRENT, tuple(kinds)
+        statuses, wanted = frozenset(Status) if every_status else CURRENT, [kind.strip().lower() for kind in kinds]
+        for kind in wanted:
+            # Claims outlast a kind that is taken out of the config.
+            if kind not in self.kinds and not await self._store.read(claims.any_of_kind, kind):
+                raise self._no_such_kind(kind)
         if (at := as_of or known_at) is None:
             return await self._store.read(claims.having, statuses, wanted)
         then = await self._store.read(lambda db: topics.as_of(claims.having(db), at, known_at))
@@ -65,9 +69,12 @@ class Ledger:
     async def remember(self, statement: Statement) -> Claim:
         kind = statement.kind.strip().lower()
         if kind not in self.kinds:
-            raise BadInput(f"{statement.kind!r} is not a kind of claim. Choose from: {', '.join(self.kinds)}.")
+            raise self._no_such_kind(statement.kind)
         author = statement.author or (self._me if statement.voice is Voice.USER else None)
         return await self._store.write(stating.state, replace(statement, kind=kind, author=author))
+
+    def _no_such_kind(self, kind: str) -> BadInput:
+        return BadInput(f"{kind!r} is not a kind of claim. Choose from: {', '.join(self.kinds)}.")
 
     async def link(self, claim: str, relation: Relation, target: str) -> None:
         await self._store.write(stating.link, Link(claim, relation, target))

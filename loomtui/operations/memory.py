@@ -105,7 +105,7 @@ async def state(run: Run, args: State) -> list[Claim] | list[Line]:
     """The claims that hold now, or held at a time: goals, decisions, tasks and more. A hypothesis or an inference is
     not a fact. There may be thousands, so filter, and set `brief`."""
     as_of = time_of(run, args.as_of, past=True, default=time.max)
-    kinds = [args.kind.lower()] if args.kind else []
+    kinds = [args.kind] if args.kind else []
     found = await run.memory.state(as_of=as_of, every_status=args.all, kinds=kinds, project=args.project)
     if args.about or args.query or args.basis or args.author:
         found = list(filter(args.matches, found))

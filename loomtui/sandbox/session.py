@@ -19,6 +19,13 @@ P = ParamSpec("P")
 R = TypeVar("R")
 
 MAX_STATE = 256 * 1024
+_TO_RETURN = {
+    "build": "Return nothing. Put text in the prompt with ctx.slot(name, text), or answer with ctx.reply(text)",
+    "on_reply": "Return None, other text, or Retry(reason)",
+    "on_tool_call": "Return None, call.changed(...) or Refuse(reason)",
+    "triage": "Return None, verdict or verdict.changed(...)",
+    "judge": "Return None or a list of Proposal",
+}
 
 
 class Session:
@@ -91,4 +98,10 @@ class Session:
                 return msgspec.convert(value, allowed)
             except msgspec.ValidationError as error:
                 problems.append(str(error))
-        raise StrategyError(self.version.file, line, f"{hook.__name__} returned the wrong thing: {problems[0]}")
+        fix = _TO_RETURN.get(hook.__name__, "Return nothing. To keep a value, put it in ctx.state")
+        # Only a fault inside the value is worth msgspec's words.
+        detail = next((f" ({problem})" for problem in problems if " - at `$" in problem), "")
+        shown = one_line(repr(value), 60)
+        raise StrategyError(
+            self.version.file, line, f"{hook.__name__} returned the wrong thing, {shown}{detail}. {fix}"
+        )

@@ -146,6 +146,10 @@ def having(db: Db, statuses: Iterable[Status] = Status, kinds: Iterable[str] = (
     return select(db, f"+status IN {EACH} ORDER BY id", to_json(list(statuses)))
 
 
+def any_of_kind(db: Db, kind: str) -> bool:
+    return bool(db.value("SELECT 1 FROM claims WHERE kind = ? LIMIT 1", kind))
+
+
 def on_topic(db: Db, topic: str) -> list[Claim]:
     return select(db, "topic = ? ORDER BY id", topic)
 

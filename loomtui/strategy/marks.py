@@ -1,28 +1,34 @@
 """`@tool` and `@command`: methods of a strategy that the model or the user can call by name."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, Never, TypeVar
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 _MARK = "_loomtui_mark"
 
 
-def tool(method: F) -> F:
+def tool(method: F | None = None, **settings: Never) -> F:
     """Offer `method(self, ctx, ...)` to the model.
 
     The model is told its docstring and its annotated arguments, and is given back what it returns.
     """
-    setattr(method, _MARK, "tool")
-    return method
+    return _marked(method, "tool")
 
 
-def command(method: F) -> F:
+def command(method: F | None = None, **settings: Never) -> F:
     """Make `/NAME TEXT` call `method(self, ctx, text)`.
 
     What it returns is the reply, and no model is asked. If it returns `None`, the turn goes on to `build`.
     """
-    setattr(method, _MARK, "command")
+    return _marked(method, "command")
+
+
+def _marked(method: F | None, mark: str) -> F:
+    """The marks take any arguments only so that this can say what to write instead."""
+    if not callable(method):
+        raise TypeError(f"write @{mark} with no parentheses; it takes its name and help from the method and docstring")
+    setattr(method, _MARK, mark)
     return method
 
 

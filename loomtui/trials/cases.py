@@ -1,5 +1,6 @@
 """The tests in `NAME.test.toml`. They are data and not code, so running them runs nothing outside the sandbox."""
 
+import re
 import tomllib
 from pathlib import Path
 from typing import Annotated, Any
@@ -75,7 +76,16 @@ def read_cases(path: Path) -> list[Case]:
     try:
         return msgspec.convert(tomllib.loads(read_source(path)), _File).test
     except (tomllib.TOMLDecodeError, msgspec.ValidationError, RecursionError) as error:
-        raise BadInput(f"{path}: {error}") from None
+        raise BadInput(f"{path}: {error}{_valid_fields(str(error))}") from None
+
+
+def _valid_fields(problem: str) -> str:
+    if not problem.startswith("Object contains unknown field"):
+        return ""
+    tables: dict[str, type[_Table]] = {"test": Case, "mail": FixtureMail, "claims": FixtureClaim, "replies": Answer}
+    place = re.search(r"(\w+)\[\d+\]`$", problem)
+    fields = msgspec.structs.fields(tables.get(place[1], Case) if place else _File)
+    return f". The fields there are: {', '.join(one.encode_name for one in fields)}."
 
 
 def each(texts: Texts) -> list[str]:

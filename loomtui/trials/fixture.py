@@ -30,6 +30,7 @@ async def fixture(
         config: dict[str, Any] = {
             "me": {"name": real.config.me.name or "Me", "addresses": [ME], "timezone": "UTC"},
             "embedding": {"name": "none"},
+            "memory": {"kinds": list(real.config.memory.kinds)},
             "sandbox": {"seconds": sandbox.seconds, "memory_mb": sandbox.memory_mb, "model_calls": sandbox.model_calls},
             "loop": {"strategies": [name], "options": {name.partition("@")[0]: options}},
             "models": {table: {"name": "scripted"} for table in speakers.tables},

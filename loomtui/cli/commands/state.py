@@ -34,7 +34,7 @@ async def command(
         as_of=time_option(loom, "--as-of", as_of, past=True, default=time.max),
         known_at=time_option(loom, "--known-at", known_at, past=True, default=time.max),
         every_status=every_status,
-        kinds=[name.lower() for name in kind],
+        kinds=kind,
         project=project,
     )
     none = (
