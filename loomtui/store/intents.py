@@ -62,6 +62,12 @@ def finished_of_kinds(db: Db, time: datetime, kinds: Iterable[str]) -> list[Inte
     return _select(db, where, FINISHED, time, to_json(list(kinds)))
 
 
+def about_event(db: Db, uid: str) -> list[Intent]:
+    """The changes that were made to it, and the mails that tell its guests, whether sent or on their way."""
+    where = "state != ?1 AND ?2 IN (receipt ->> '$.reference', action ->> '$.payload.invitation.uid') ORDER BY id"
+    return _select(db, where, UNDONE, uid)
+
+
 def find(db: Db, number: int) -> Intent | None:
     return next(iter(_select(db, "id = ?", number)), None)
 

@@ -136,3 +136,14 @@ async def test_guests_are_told_by_mail_where_the_server_tells_nobody(loom, put, 
     assert await tell() == ("REQUEST", 1, 12, [13])
     await done(loom, await loom.agenda.cancel(lunch.id))
     assert await tell() == ("CANCEL", 2, 12, [])
+
+
+async def test_guests_who_were_never_invited_hear_of_no_move_and_no_cancellation(loom, put, work):
+    await loom.connectors.set_trust("work", Level.ASK)
+    await done(loom, await loom.agenda.add("Lunch", WEDNESDAY.replace(hour=12), guests=["bo@example.com"]))
+    [lunch] = await coming(loom)
+    await done(loom, await loom.agenda.move(lunch.id, WEDNESDAY.replace(hour=13)))
+    [notice] = await loom.cards.list()
+    assert notice.title.startswith("Invitation: Lunch, Wed 4 Mar 13:00")
+    await done(loom, await loom.agenda.cancel(lunch.id))
+    assert await loom.cards.list() == []

@@ -45,9 +45,12 @@ def _notice(db: Db, scope: Scope, series: str, intent: Intent) -> Proposal | Non
     end = _time(db, change["end"]) if change.get("end") else start
     if end < db.now and not change.get("series"):
         return None
+    unheard_of = _never_invited(db, uid)
+    if cancelled and unheard_of:
+        return None
     when = span_words(start, end, db.now, all_day=bool(change.get("all_day")))
     when += "" if change.get("all_day") else f" ({start:%Z})"
-    heading, words = _WORDS[intent.action.kind]
+    heading, words = _WORDS["calendar.create" if unheard_of else intent.action.kind]
     said = words.format(title=change.get("title"), when=when) + " Every later date is off too." * bool(
         change.get("series")
     )
@@ -73,6 +76,13 @@ def _notice(db: Db, scope: Scope, series: str, intent: Intent) -> Proposal | Non
         due=start,
         priority=1,
     )
+
+
+def _never_invited(db: Db, uid: str) -> bool:
+    """Known only of an event that was made here. The guests of any other may have heard of it from elsewhere."""
+    done = [one for one in intents.about_event(db, uid) if not (one.receipt and one.receipt.outcome is Outcome.FAILED)]
+    kinds = {one.action.kind for one in done}
+    return "calendar.create" in kinds and "mail.send" not in kinds
 
 
 def _sequence(db: Db, uid: str, start: datetime, *, cancelled: bool) -> int:

@@ -11,7 +11,7 @@ WATCHERS = (
     Watcher(DOUBTS, doubts.doubted, "it was reviewed"),
     Watcher("frontier", mail.silent_contacts, "its task no longer waits", stock_drafts=True),
     Watcher("calendar", outside.invitations, "it was answered, cancelled or is past", on_tick=True),
-    Watcher("guests", guests.untold_guests, "the event is past"),
+    Watcher("guests", guests.untold_guests, "the event is past or cancelled"),
     Watcher("connectors", outside.requests, "it no longer waits for you", on_tick=True),
     Watcher("disputes", claims.conflicts, "the dispute is settled"),
     Watcher(claims.HYPOTHESES, claims.doubted_hypotheses, "the hypothesis or its evidence changed", holds_others=True),
