@@ -74,3 +74,15 @@ async def test_from_the_calendar_to_a_meeting_a_guest_and_their_thread(loom, wor
         await app.sees("The figures look fine to me.")
         await app.press("r", "ctrl+f")
         await app.sees("Reply to Ann Lee", "- Tue 3 Mar 09:00-17:00")
+
+
+async def test_a_receipt_names_its_card_and_does_not_stay_under_a_new_one(loom, world):
+    await reply_card(loom)
+    async with running(loom, NARROW) as app:
+        await to_cards(app)
+        await app.sees("Contract")
+        await app.burst("a", *"Fine.", "ctrl+s", "a")
+        await app.sees("“Contract” · Verified")
+        await app.burst("w", *"rui", "tab", "tab", "tab", *"Hi", "enter", "enter", *"Yes", "ctrl+s")
+        await app.sees("send this mail to ana@example.com")
+        assert "Verified" not in app.text

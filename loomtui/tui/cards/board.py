@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from textual.app import ComposeResult
 from textual.content import Content
+from textual.timer import Timer
 from textual.widgets import Static
 
 from loomtui.domain.cards import Card, Evidence, Mute
@@ -28,6 +29,7 @@ from loomtui.tui.widgets.work import attempt, follow
 
 TABS = ("waiting", "owed", "inbox", "history", "briefs", "muted")
 _RECHECK_SECONDS = 30  # Snoozes end and dates arrive without any write.
+_FADE_SECONDS = 8.0
 
 
 class _CardList(RowList):
@@ -63,11 +65,13 @@ class Board(Pane):
         super().__init__(loom)
         self.triage = Triage()
         self.tab = TABS[0]
-        self.list = _CardList(self._draw, self.show_card)
+        self.list = _CardList(self._draw, self._moved)
         self.details = Details()
         self.editor = DraftEditor(loom)
         self._side_tabs: dict[str, OwedTab | InboxTab] = {"owed": OwedTab(loom), "inbox": InboxTab(loom)}
         self._said = Static(id="said")
+        self._fading: Timer | None = None
+        self.moves = 0  # how often the user has turned to something else, so that late news is not put under it
         self._past: dict[str, Card] = {}
         self._mutes: dict[str, Mute] = {}
         self._briefs: dict[str, Brief] = {}
@@ -190,10 +194,23 @@ class Board(Pane):
                 attempt(self, self._load_evidence(card), only="evidence")
         self.refresh_bindings()
 
-    def say(self, text: str, style: str = "dim") -> None:
+    def say(self, text: str, style: str = "dim", *, fades: bool = False) -> None:
         """What came of the last ruling."""
+        if self._fading:
+            self._fading.stop()
+        self._fading = self.set_timer(_FADE_SECONDS, lambda: self.say("")) if fades else None
         self._said.update(shown(text, style, 600))
         self._said.display = bool(text)
+
+    def _move_on(self) -> None:
+        """What was said of one card would be read as said of the next."""
+        self.moves += 1
+        if self._said.display:
+            self.say("")
+
+    def _moved(self) -> None:
+        self._move_on()
+        self.show_card()
 
     def show_item(self, id: str) -> None:
         attempt(self, self._go_to(id))
@@ -229,6 +246,7 @@ class Board(Pane):
             self.paint()
 
     def action_tab(self, step: int) -> None:
+        self._move_on()
         self.tab = TABS[(TABS.index(self.tab) + step) % len(TABS)]
         self.remove_class("-full")
         self._show_side_tab()
@@ -245,6 +263,7 @@ class Board(Pane):
         self.details.scroll_relative(y=step * max(1, self.details.size.height - 2), animate=False, immediate=True)
 
     async def _go_to(self, id: str) -> None:
+        self._move_on()
         card = await self.loom.cards.get(id)
         waiting = {one.id for one in await self.loom.cards.list()}
         target = card.group if card.group in waiting and card.group else id

@@ -381,16 +381,19 @@ class CardsPane(MailBoard):
             self.say(f"{done} {_named(ruled)}.{soon}{undo}")
         for card in ruled:
             if card.pending or card.receipt:
-                attempt(self, self._report(card))
+                attempt(self, self._report(card, self.moves))
         if len(ruled) < len(cards):
             await self.reload()
 
-    async def _report(self, card: Card) -> None:
+    async def _report(self, card: Card, moves: int) -> None:
         card = await self.loom.cards.settled(card.id)
         if receipt := card.receipt:
             words = f"{receipt.outcome.capitalize()}: {receipt.detail}"
-            if self._ruled and isinstance(last := self._ruled[-1], list) and card.id in last:
-                self.say(words, STANDINGS[receipt.outcome])
+            latest = self._ruled and isinstance(last := self._ruled[-1], list) and card.id in last
+            if latest and moves == self.moves and not self._editing:
+                self.say(f"{_named([card])} · {words}", STANDINGS[receipt.outcome], fades=True)
+            elif latest and receipt.outcome == "verified":
+                self.notify(words, title=card.title)
             if receipt.outcome != "verified":
                 self.notify(f"{words} {receipt.recovery or ''}", title=card.title, severity="error", timeout=15)
 
