@@ -3,10 +3,10 @@
 from datetime import datetime
 
 from loomtui.domain.claims import FALLEN, Basis, Change, Claim, Kind, Status
-from loomtui.domain.records import Voice
+from loomtui.domain.records import Event, Record, Voice
 from loomtui.domain.reports import Line
 from loomtui.domain.text import one_line
-from loomtui.store import claims
+from loomtui.store import claims, records
 from loomtui.store.db import Db
 
 _STEERING = (Kind.GOAL, Kind.CONSTRAINT, Kind.DECISION, Kind.COMMITMENT, Kind.RISK)
@@ -25,17 +25,35 @@ def between(db: Db, since: datetime, until: datetime | None = None) -> list[Line
         rivals = [touched[id] for id in claim.rivals if Status.DISPUTED in happened.get(id, ())]
         if any(int(rival.id[1:]) > int(claim.id[1:]) for rival in rivals):
             continue  # The newest side tells of the dispute.
-        if told := _change(claim, happened[claim.id], replaced.get(claim.id), rivals):
+        dated = record.event if (record := event_record(db, claim)) else None
+        if told := _change(claim, happened[claim.id], replaced.get(claim.id), rivals, dated):
             ranked.append((told[0], claim.kind not in _STEERING, -int(claim.id[1:]), Line(told[1], claim.id)))
     return [row[3] for row in sorted(ranked)]
 
 
-def _change(claim: Claim, happened: set[str], predecessor: Claim | None, rivals: list[Claim]) -> tuple[int, str] | None:
+def event_record(db: Db, claim: Claim) -> Record | None:
+    """The version of a calendar event that this claim stands for."""
+    if not claim.topic.startswith("calendar/"):
+        return None
+    found = records.many(db, (quote.record for quote in claim.sources)).values()
+    return max((record for record in found if record.event), key=lambda record: int(record.id[1:]), default=None)
+
+
+def _invites_me(event: Event) -> bool:
+    """The organiser of any other event may be the user."""
+    return event.response == "needs-action" and event.attendees.get(event.organizer or "") != "needs-action"
+
+
+def _change(
+    claim: Claim, happened: set[str], predecessor: Claim | None, rivals: list[Claim], event: Event | None
+) -> tuple[int, str] | None:
     text = one_line(claim.titled, 160)
     if claim.owed and (claim.owed.requested or Change.ADDED in happened):
         return None  # Mail opens and closes these by the dozen, and they have a list of their own.
     if claim.status is Status.DISPUTED and Status.DISPUTED in happened:
         return 1, "Disputed: " + " or ".join([*(f"{one_line(one.text, 80)} [{one.id}]" for one in rivals), text])
+    if claim.current and predecessor and event and event.cancelled:
+        return 0, text  # It names what is off already.
     if claim.current and predecessor:
         return 0, f"{text} (was “{one_line(predecessor.text, 80)}” [{predecessor.id}])"
     if claim.current and Change.EVIDENCE in happened:
@@ -48,7 +66,7 @@ def _change(claim: Claim, happened: set[str], predecessor: Claim | None, rivals:
         if claim.author == "loomtui":  # These are whole sentences already.
             return 5, text
         who = one_line((claim.author or "elsewhere").partition(" <")[0], 40)
-        in_my_calendar = claim.topic.startswith("calendar/") and not claim.author
+        in_my_calendar = event and not (claim.author and _invites_me(event))
         said = "" if claim.voice is Voice.USER or in_my_calendar else f" from {who}"
         return 4, f"New {'hypothesis' if claim.basis is Basis.HYPOTHESIS else claim.kind}{said}: {text}"
     return None

@@ -4,17 +4,19 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
+from functools import cache, partial
 
 from loomtui.cards import card_writer, upkeep
 from loomtui.cards.cards import Cards
 from loomtui.connectors.hub import Connectors, ConnectorStatus
-from loomtui.domain.agenda import midnight, start_words
+from loomtui.domain.agenda import Appointment, midnight, start_words
 from loomtui.domain.cards import is_overdue
 from loomtui.domain.claims import Claim
 from loomtui.domain.goals import Task, TaskState
 from loomtui.domain.owed import Debt
 from loomtui.domain.reports import Line, Part
 from loomtui.domain.text import count, one_line
+from loomtui.domain.threads import short_name
 from loomtui.domain.times import day, span
 from loomtui.domain.today import Due, Today
 from loomtui.memory import agenda, changes
@@ -22,13 +24,14 @@ from loomtui.memory.goals import tree
 from loomtui.memory.reading import owed
 from loomtui.reports import parts, visits
 from loomtui.settings.settings import Settings
-from loomtui.store import claims, readings, watching
+from loomtui.store import claims, events, readings, watching
 from loomtui.store.db import Db
 from loomtui.store.store import Store
 
 _DAY = timedelta(days=1)
 _OLD_NEWS = timedelta(hours=3)  # A source that was last read longer ago than this is pointed out.
 _READ_FIRST = timedelta(days=30)  # Older mail is read in the background, and changes little about today.
+_FIRST_SYNC = timedelta(minutes=5)  # What a source gives this soon after its first record was there all along.
 _MOST = 5  # lines of one part
 _AHEAD = timedelta(days=7)  # A task is listed from this long before its date.
 
@@ -67,7 +70,7 @@ def read(db: Db, since: datetime, most: int = _MOST) -> Today:
     doubted = [claim for claim in watching.to_review(db) if claim.current and claim.id not in in_debts]
     doubts = [_doubt(db, claim, card_for.get(claim.id)) for claim in sorted(doubted, key=_latest_doubt)]
     told = in_debts | {claim.id for claim in doubted}
-    changed = [*_moved(db, since), *(line for line in changes.between(db, since) if line.id not in told)]
+    changed = [line for line in _news(db, since) if line.id not in told]
     debt_lines = {debt.id: _debt(debt, now, card_for) for debt in debts}
     task_lines = [_task(task, now, card_for.get(task.id)) for task in tasks]
     places = {card.id: place for place, card in enumerate(waiting)}
@@ -149,7 +152,7 @@ def _debt(debt: Debt, now: datetime, card_for: dict[str, str]) -> Line:
     words = one_line(debt.text, 160)
     if debt.subject and debt.subject.casefold() not in words.casefold():
         words = f"{one_line(debt.subject, 60)} · {words}"
-    who = debt.person.partition(" ")[0]
+    who = short_name(debt.person)
     note = debt.timing(now)
     return Line.noted(
         f"{who}: {words}" if who else words, note, debt.id, alert=debt.overdue or "today" in note, card=card
@@ -167,8 +170,8 @@ def _doubt(db: Db, claim: Claim, card: str | None) -> Line:
     words = f"“{one_line(claim.titled, 100).rstrip('.')}”"
     if not claim.doubt:
         return Line.noted(words, "its grounds changed", claim.id, card=card)
-    who = (claim.doubt.author or "").partition(" <")[0].partition(" ")[0] or "A note"
-    more = [f"{who}: “{one_line(claim.doubt.quote, 200)}” [{claim.doubt.record}]"]
+    who = short_name(claim.doubt.author or "") or "A note"
+    more = [f"{who}: “{one_line(claim.doubt.quote, 400)}” [{claim.doubt.record}]"]
     if resting := [one for one in claims.dependants(db, claim.id) if one.current]:
         others = f" and {len(resting) - 1} more rest" if resting[1:] else " rests"
         more.append(f"“{one_line(resting[0].text, 80)}” [{resting[0].id}]{others} on it")
@@ -176,8 +179,23 @@ def _doubt(db: Db, claim: Claim, card: str | None) -> Line:
     return Line(f"{body}. {'; '.join(more)}", claim.id, body, card=card, more=tuple(more))
 
 
-def _moved(db: Db, since: datetime) -> Iterator[Line]:
-    for event in agenda.moved_since(db, since):
+def _news(db: Db, since: datetime) -> Iterator[Line]:
+    """An event has a claim too, which adds nothing if its move is told, or if it was only read for the first time."""
+    moved, lines = agenda.moved_since(db, since), changes.between(db, since)
+    yield from _moved(db, moved)
+    told, first_read = {event.uid for event in moved}, cache(partial(events.first_read, db))
+    about = claims.many(db, [line.id for line in lines if line.id])
+    for line in lines:
+        record = changes.event_record(db, about[line.id or ""])
+        if record and (event := record.event) and not event.cancelled:
+            there_before = record.learned < first_read(record.source) + _FIRST_SYNC
+            if event.uid in told or (there_before and len(events.versions(db, [record])) == 1):
+                continue
+        yield line
+
+
+def _moved(db: Db, moved: Iterable[Appointment]) -> Iterator[Line]:
+    for event in moved:
         assert event.moved_from
         new, old = (start_words(time, db.now, all_day=event.all_day) for time in (event.start, event.moved_from))
         yield Line(f"{one_line(event.title, 100)} moved to {new}, from {old}", event.id)

@@ -37,6 +37,13 @@ def any_since(db: Db, time: datetime) -> bool:
     return bool(db.value("SELECT 1 FROM records WHERE kind = 'event' AND time >= ? AND NOT retired", time))
 
 
+def first_read(db: Db, source: str) -> datetime:
+    """When the first record came from a source that has some."""
+    first = "SELECT min(r.id) FROM records r JOIN sources s ON s.id = r.source WHERE s.name = ?"
+    learned: float = db.value(f"SELECT learned FROM records WHERE id = ({first})", source)
+    return db.time(learned)
+
+
 def history_of_series(db: Db, uid: str) -> list[Record]:
     """With the versions that were replaced, oldest first."""
     return records.select(db, f"{_UID} = ? AND r.details ->> '$.event.recurring' ORDER BY r.id", uid)

@@ -26,9 +26,10 @@ from loomtui.tui.themes import THEMES, VARIABLES
 from loomtui.tui.typing_ahead import KeyQueue
 from loomtui.tui.widgets.messages import FilesRequested, ItemRequested, MailRequested, ThreadRequested
 from loomtui.tui.widgets.text import shown
-from loomtui.tui.widgets.work import Progressed, attempt
+from loomtui.tui.widgets.work import Progressed, attempt, follow
 
-_TOUR = "[$warning]Try:[/] [b]tab[/] then [b]a[/] sends a reply · [b]esc j ⏎[/] opens a line · [b]?[/] lists every key"
+_FIRST_STEP = "[b]tab[/] then [b]a[/] sends a reply · "
+_TOUR = "[$warning]Try:[/] {}[b]esc j ⏎[/] opens a line · [b]?[/] lists every key"
 _NOTICE_SECONDS = 15
 _NO_COLOUR = NoColor()
 _UNSENT = "Quit before it is sent?"
@@ -111,8 +112,15 @@ class LoomApp(BaseApp):
 
     def _start_background(self) -> None:
         if self._badge:
-            self.main.query_one(WorkLine).advise(Content.from_markup(_TOUR))
+            below = self.main.query_one(WorkLine)
+            below.advise(Content.from_markup(_TOUR.format("")))
+            follow(below, self.loom, lambda: self._advise(below))
         attempt(self.main, self._serve(), only="loop")
+
+    async def _advise(self, below: WorkLine) -> None:
+        """The tour's first step holds only while the sample's reply is the first card."""
+        ready = any(card.draft and card.drafter not in (None, "user") for card in (await self.loom.cards.list())[:1])
+        below.advise(Content.from_markup(_TOUR.format(_FIRST_STEP if ready else "")))
 
     async def _serve(self) -> None:
         await self.main.chat.ready.wait()  # Loading litellm or NumPy any sooner delays the panes and the first key.

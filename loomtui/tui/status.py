@@ -1,5 +1,7 @@
 """The lines around the panes: the goal and the loop's health above, long work below."""
 
+from dataclasses import replace
+
 from textual.content import Content
 from textual.widget import Widget
 
@@ -41,13 +43,16 @@ class StatusLine(Widget):
     async def _read_facts(self) -> list[tuple[str, str]]:
         """Trouble comes first, since the end of the line is what gets dropped."""
         loom, config = self._loom, self._loom.settings.config
-        loop = await loom.loop.status()
+        loop, sources = await loom.loop.status(), await loom.connectors.status()
+        if synced := [source.last_sync for source in sources if source.ok and source.last_sync]:
+            # A sync by hand is a check too. Like Today, this goes by the source that was read longest ago.
+            loop = replace(loop, last_tick=max(filter(None, [loop.last_tick, min(synced)])))
         facts = [(loop.summary(loom.settings.clock.now()), "$warning" if loop.failing else "dim")]
         facts.append((config.model.name if config.model else "no model", "dim"))
         backlog = await loom.memory.spending.backlog()
         if backlog.unread or backlog.cap_spent:
             facts.insert(0, (str(backlog), "$warning" if backlog.cap_spent else "dim"))
-        for source in await loom.connectors.status():
+        for source in sources:
             facts.append((f"{source.name} failing", "$error") if source.error else (f"{source.name} ok", "dim"))
         facts += [(f"{w.agent} at work", "$accent") for w in await loom.delegations.recent() if w.state == "running"]
         return sorted(facts, key=lambda fact: fact[1] == "dim")
@@ -76,6 +81,7 @@ class WorkLine(Widget):
     def advise(self, advice: Content) -> None:
         """What the line says while nothing runs."""
         self._advice, self.display = advice, True
+        self.refresh()
 
     def show(self, work: str, progress: Progress | None, *, fades: bool = False) -> None:
         """Work that `fades` never reports its end, so it goes once it has been silent for a while."""

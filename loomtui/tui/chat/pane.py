@@ -83,6 +83,8 @@ class ChatPane(ChatSurface):
 
     def enter(self) -> None:
         self.screen.set_focus(self.composer)
+        if self.today:
+            self.today.list.rewind()  # The day's events are at the top.
 
     async def start(self) -> None:
         """The composer takes keys before this. What the rest needs is loaded beside the event loop."""
@@ -113,6 +115,7 @@ class ChatPane(ChatSurface):
         self._on_today, self.transcript.display = shown, not shown
         if self.today:
             self.today.display = shown
+            self.today.list.rewind()
             attempt(self, self._reload_today(), only="today")
         self.post_message(CountChanged(self.count))
 

@@ -23,6 +23,7 @@ _LABELS = {
 _NEVER_FOLDED = ("calendar", "next")
 _FEWEST, _ROOMY = 2, 4  # lines of one part: the least that it shows, and from where gaps come before more lines
 _MARGIN = 7
+_QUOTE_ROWS = 3  # The footing has the rest of a longer one.
 PASSED = "passed"  # how the key of a row that cannot be chosen begins
 
 
@@ -44,20 +45,31 @@ class Row:
     def note(self) -> str:
         return _uncited(self.line.note) if self.line else ""
 
+    @property
+    def in_full(self) -> str:
+        below = self.line.more if self.line else ()
+        return "\n".join([f"{self.words} {self.note}".strip(), *map(_uncited, below)])
+
 
 def _uncited(text: str) -> str:
     return re.sub(rf" ?{CITATION.pattern}", "", text)
 
 
-def fitted(today: Today, height: int, unfolded: Container[str]) -> dict[str, Row | str]:
+def _wrapped(text: str, width: int) -> list[str]:
+    pieces = [piece.plain.strip() for piece in Content(_uncited(text)).wrap(max(width - _MARGIN, 20))]
+    rest = " ".join(pieces[_QUOTE_ROWS - 1 :])
+    return [*pieces[: _QUOTE_ROWS - 1], *filter(None, [rest])]
+
+
+def fitted(today: Today, width: int, height: int, unfolded: Container[str]) -> dict[str, Row | str]:
     """As many lines of each part as the height allows, with gaps between the parts where they cost no line."""
     most = _FEWEST
-    while most < height and len(_rows(today, most + 1, (), spaced=most >= _ROOMY)) <= height:
+    while most < height and len(_rows(today, width, most + 1, (), spaced=most >= _ROOMY)) <= height:
         most += 1
-    return _rows(today, most, unfolded, spaced=len(_rows(today, most, (), spaced=True)) <= height)
+    return _rows(today, width, most, unfolded, spaced=len(_rows(today, width, most, (), spaced=True)) <= height)
 
 
-def _rows(today: Today, most: int, unfolded: Container[str], *, spaced: bool) -> dict[str, Row | str]:
+def _rows(today: Today, width: int, most: int, unfolded: Container[str], *, spaced: bool) -> dict[str, Row | str]:
     """By keys that stay the same from one reading to the next. A bare text is a row that the cursor steps over."""
     rows: dict[str, Row | str] = {}
     for part in today.parts:
@@ -68,7 +80,8 @@ def _rows(today: Today, most: int, unfolded: Container[str], *, spaced: bool) ->
         lines = part.lines if whole else part.lines[:most]
         for place, one in enumerate(lines):
             rows[f"{part.name} {one.id}"] = Row(part.name, one, "" if place else _LABELS[part.name])
-            rows |= {f"{PASSED} {one.id} {number}": _uncited(text) for number, text in enumerate(one.more)}
+            below = [piece for text in one.more for piece in _wrapped(text, width)]
+            rows |= {f"{PASSED} {one.id} {number}": text for number, text in enumerate(below)}
         if more := part.more + len(part.lines) - len(lines):
             rows[f"more {part.name}"] = Row(part.name, more=more)
     return rows

@@ -12,13 +12,14 @@ from textual.message import Message
 from textual.widgets import Static
 
 from loomtui.domain.claims import Claim
-from loomtui.domain.errors import NotFound
+from loomtui.domain.errors import LoomError
 from loomtui.domain.goals import TaskState
 from loomtui.domain.ids import IdKind
 from loomtui.domain.owed import Debt
 from loomtui.domain.text import count, one_line
 from loomtui.domain.today import Today
 from loomtui.loom import Loom
+from loomtui.tui.calendar.changes import cancel_event, move_event
 from loomtui.tui.goals.editing import TaskEditing
 from loomtui.tui.today import rows
 from loomtui.tui.today.rows import Row
@@ -32,6 +33,7 @@ from loomtui.tui.widgets.work import attempt
 _WORK = ("next", "i_owe", "tasks_due", "owed")  # the parts whose claims can be finished or re-dated
 _MOST = 500  # lines of an unfolded part
 _AROUND_THE_LIST = 3  # rows that the heading and the footing take
+_BESIDE_A_ROW = 5  # columns that the cursor's sign and a scrollbar take
 
 
 class _DayList(RowList):
@@ -47,20 +49,29 @@ class _DayList(RowList):
         if choosable and self.cursor == choosable[-1]:
             self.scroll_end(animate=False, immediate=True)
 
+    def on_resize(self) -> None:
+        self._reveal()  # A footing that grows must not cover the cursor.
+
+    def rewind(self) -> None:
+        self.move_to(0)
+        self.scroll_to(y=0, animate=False, force=True, immediate=True)
+
 
 class TodayView(Vertical):
     DEFAULT_CSS = """
     TodayView { height: 1fr; padding: 0 1 0 0; }
     TodayView > #heading { height: 1; margin: 0 0 1 2; text-wrap: nowrap; text-overflow: ellipsis; }
-    TodayView > #footing { height: auto; max-height: 3; margin-left: 2; }
+    TodayView.-tight > #heading { margin: 0 0 0 2; }
+    TodayView > #footing { height: auto; max-height: 9; margin-left: 2; }
     """
     BINDINGS = [
         Binding("x", "finish", "Done", tooltip="Mark it as done", id="today.done"),
         Binding("r", "reply", "Reply", tooltip="Reply to the mail that it came from", id="today.reply"),
         Binding("l", "change('redate')", "Date", tooltip="Give it another due date", id="today.date"),
         Binding("n", "new", "New task", id="today.new"),
-        Binding("e", "change('reword')", "Edit", show=False, id="today.edit"),
-        Binding("D,delete", "drop", "Drop it", show=False, id="today.drop"),
+        Binding("f", "forward", "Forward the mail that it came from", show=False, id="today.forward"),
+        Binding("e", "edit", "Reword a task, or move an event", show=False, id="today.edit"),
+        Binding("D,delete", "drop", "Drop it, or cancel an event", show=False, id="today.drop"),
         Binding("u", "undo", "Undo", show=False, id="today.undo"),
         Binding("i,escape", "leave('')", "Go to the composer", show=False, id="today.write"),
         Binding("slash", "leave('/')", "Type a command", show=False, id="today.command"),
@@ -79,7 +90,7 @@ class TodayView(Vertical):
         self._unfolded: set[str] = set()
         self._rows: dict[str, Row | str] = {}
         self._editing = TaskEditing(self, loom, "today.undo")
-        self._undoable: list[Callable[[], Awaitable[object]]] = []
+        self._undoable: list[tuple[str, Callable[[], Awaitable[object]]]] = []  # a claim, and what restores it
         self.list = _DayList(lambda key, width: rows.draw(self._rows.get(key, ""), width))
         self._heading, self._footing = Static(id="heading"), Static(id="footing")
 
@@ -101,7 +112,9 @@ class TodayView(Vertical):
         heading = Content.assemble((date, "bold"), "  ", line(today.freshness, "$warning" if today.behind else "dim"))
         if heading != self._heading.content:
             self._heading.update(heading, layout=False)
-        laid_out = rows.fitted(today, self.size.height - _AROUND_THE_LIST, self._unfolded)
+        height = self.size.height - _AROUND_THE_LIST
+        laid_out = rows.fitted(today, self.size.width - _BESIDE_A_ROW, height, self._unfolded)
+        self.set_class(len(laid_out) > height > 0, "-tight")
         if list(laid_out.items()) != list(self._rows.items()) or not laid_out:
             self._rows = laid_out
             self.list.set_rows(list(laid_out), empty=self._advice(today))
@@ -127,7 +140,7 @@ class TodayView(Vertical):
 
     def _show_footing(self) -> None:
         if self.list.has_focus and (row := self._row) and row.line:
-            text = shown(f"{row.words} {row.note}".strip(), "dim", 400)
+            text = shown(row.in_full, "dim", 700)
         elif self._rows and self._today:
             waiting = count(len(self._today.cards), "card waits", "cards wait")
             keys = f"{key_for(self, 'chat.escape')} picks a line", f"{waiting} ({key_for(self, 'app.next_pane')})"
@@ -156,9 +169,13 @@ class TodayView(Vertical):
     @property
     def _work(self) -> str | None:
         """The task, promise or request under the cursor."""
+        return _work_of(self._row)
+
+    @property
+    def _event(self) -> str | None:
         row = self._row
-        id = row.line.claim or row.line.id if row and row.line and row.part in _WORK else None
-        return id if id and IdKind.CLAIM.owns(id) else None
+        id = row.line.id if row and row.line and row.part in ("calendar", "changed") else None
+        return id if id and IdKind.RECORD.owns(id) else None
 
     @property
     def _debt(self) -> Debt | None:
@@ -167,9 +184,7 @@ class TodayView(Vertical):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action == "reply":
             return bool(self._debt and self._debt.address and self._debt.sources)
-        if parameters == ("reword",):
-            return self._work is not None and self._debt is None  # What someone wrote is quoted, and not reworded.
-        return self._work is not None if action in ("finish", "drop", "change") else True
+        return self._work is not None if action in ("finish", "change") else True
 
     def on_row_list_opened(self, event: RowList.Opened) -> None:
         event.stop()
@@ -186,16 +201,44 @@ class TodayView(Vertical):
         if debt := self._debt:
             self.post_message(MailRequested(reply_to=debt.sources[-1].record))
 
+    def action_forward(self) -> None:
+        line = self._row.line if self._row else None
+        if (debt := self._debt) and debt.address and debt.sources:
+            self.post_message(MailRequested(forward=debt.sources[-1].record))
+        elif line and (card := line.card or line.id) and IdKind.CARD.owns(card):
+            self.post_message(MailRequested(forward=card))
+        else:
+            self.notify("This line has no mail to forward.")
+
+    def action_edit(self) -> None:
+        async def move(id: str) -> None:
+            await move_event(self, self._loom, await self._loom.agenda.get(id))
+
+        if self._event:
+            attempt(self, move(self._event))
+        elif self._work and not self._debt:  # What someone wrote is quoted, and not reworded.
+            self.action_change("reword")
+        else:
+            self.notify("Only your own tasks and events can be edited here.")
+
     def action_finish(self) -> None:
         attempt(self, self._end(done=True))
 
     def action_drop(self) -> None:
-        attempt(self, self._end(done=False))
+        async def cancel(id: str) -> None:
+            await cancel_event(self, self._loom, await self._loom.agenda.get(id))
+
+        if self._event:
+            attempt(self, cancel(self._event))
+        elif self._work:
+            attempt(self, self._end(done=False))
+        else:
+            self.notify("Only tasks, promises, requests and events can be dropped here.")
 
     def action_change(self, how: str) -> None:
         async def change(id: str) -> None:
             if await getattr(self._editing, how)(await self._loom.memory.claims.get(id)):
-                self._undoable.append(self._editing.undo)
+                self._undoable.append((id, self._editing.undo))
 
         if self._work:
             attempt(self, change(self._debt.claims[-1] if self._debt else self._work))
@@ -205,18 +248,28 @@ class TodayView(Vertical):
             note = "A date in it, such as “by Friday”, becomes its due date."
             if text := await self.app.push_screen_wait(Ask("New task", note)):
                 task = await self._loom.frontier.add_task(text)
-                self._undoable.append(partial(self._loom.frontier.delete, task.id))
+                self._undoable.append((task.id, partial(self._loom.frontier.delete, task.id)))
                 self._editing.said("Added", task.claim)
 
         attempt(self, add())
 
-    def action_undo(self) -> None:
-        async def undo() -> None:
-            if not self._undoable:
-                raise NotFound("There is nothing to undo here.")
-            await self._undoable.pop()()
-
-        attempt(self, undo())
+    async def action_undo(self) -> None:
+        """Keys wait until the cursor is back on the line, so that the next one cannot hit its neighbour."""
+        if not self._undoable:
+            self.notify("There is nothing to undo here.", severity="error")
+            return
+        id, undo = self._undoable.pop()
+        try:
+            await undo()
+            await self.reload()
+        except LoomError as error:
+            self.notify(str(error), severity="error", timeout=10)
+            return
+        same = next((debt.claims for debt in self._today.owed if id in debt.claims), [id]) if self._today else []
+        for place, row in enumerate(self._rows.values()):
+            if _work_of(row) in same:
+                self.list.move_to(place)
+                break
 
     async def _end(self, *, done: bool) -> None:
         loom, id, debt = self._loom, self._work, self._debt
@@ -225,9 +278,14 @@ class TodayView(Vertical):
         claim: Claim = await loom.memory.claims.get(id)
         if debt:
             before = await (loom.memory.owed.finish if done else loom.memory.owed.drop)(id)
-            self._undoable.append(partial(loom.memory.claims.restore, before))
+            self._undoable.append((id, partial(loom.memory.claims.restore, before)))
         else:
             await (loom.frontier.update(id, TaskState.DONE) if done else loom.frontier.delete(id))
-            self._undoable.append(self._editing.undo)
+            self._undoable.append((id, self._editing.undo))
         verb = "Done" if done else "Dropped"
         self.notify(f"{verb}: “{one_line(claim.text, 60)}”. {key_for(self, 'today.undo')} undoes it.")
+
+
+def _work_of(row: Row | str | None) -> str | None:
+    id = row.line.claim or row.line.id if isinstance(row, Row) and row.line and row.part in _WORK else None
+    return id if id and IdKind.CLAIM.owns(id) else None
