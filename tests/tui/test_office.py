@@ -82,7 +82,7 @@ async def test_a_receipt_names_its_card_and_does_not_stay_under_a_new_one(loom, 
         await to_cards(app)
         await app.sees("Contract")
         await app.burst("a", *"Fine.", "ctrl+s", "a")
-        await app.sees("“Contract” · Verified")
+        await app.sees("“Contract”", "Verified")
         await app.burst("w", *"rui", "tab", "tab", "tab", *"Hi", "enter", "enter", *"Yes", "ctrl+s")
         await app.sees("send this mail to ana@example.com")
         assert "Verified" not in app.text

@@ -50,7 +50,7 @@ class Board(Pane):
     TITLE = "Cards"
     DEFAULT_CSS = """
     Board > RowList { height: auto; max-height: 35%; margin-bottom: 1; }
-    Board > #said { height: auto; max-height: 3; display: none; }
+    Board > #said { height: auto; max-height: 4; display: none; }
     Board.-empty > RowList { height: 1fr; max-height: 100%; }
     Board.-empty > Details, Board.-full > RowList, Board.-editing > RowList { display: none; }
     Board.-beside > RowList { display: block; dock: left; width: 42%; height: 100%; max-height: 100%; margin: 0 2 0 0; }

@@ -391,7 +391,7 @@ class CardsPane(MailBoard):
             words = f"{receipt.outcome.capitalize()}: {receipt.detail}"
             latest = self._ruled and isinstance(last := self._ruled[-1], list) and card.id in last
             if latest and moves == self.moves and not self._editing:
-                self.say(f"{_named([card])} · {words}", STANDINGS[receipt.outcome], fades=True)
+                self.say(f"{_named([card])}\n{words}", STANDINGS[receipt.outcome], fades=True)
             elif latest and receipt.outcome == "verified":
                 self.notify(words, title=card.title)
             if receipt.outcome != "verified":
