@@ -1,24 +1,21 @@
 """Adding files from inside the app."""
 
-import asyncio
 import glob
 import re
 import shlex
-from itertools import takewhile
 from pathlib import Path
 
-from textual.suggester import Suggester
 from textual.widget import Widget
 
 from loomtui.domain.errors import BadInput
 from loomtui.domain.markdown import literal
 from loomtui.domain.progress import Progress
-from loomtui.domain.text import inert
 from loomtui.loom import Loom
 from loomtui.memory.intake import Ingested
 from loomtui.tui.chat.pane import ChatPane
 from loomtui.tui.widgets.dialogs import Ask
 from loomtui.tui.widgets.keys import key_for
+from loomtui.tui.widgets.paths import PathCompleter, matching_paths
 from loomtui.tui.widgets.work import progress_of
 
 _PROBLEMS_SHOWN = 12
@@ -29,39 +26,16 @@ _FORMATS = (
 _MINE = re.compile(r"^--mine\s+|\s+--mine$")
 
 
-class PathCompleter(Suggester):
-    async def get_suggestion(self, value: str) -> str | None:
-        found = await asyncio.to_thread(_completed, value)
-        return found if found and inert(found) == found else None  # A suggestion is drawn as it is.
-
-
-def _completed(typed: str) -> str | None:
-    """As far as all the names that start this way agree."""
-    if not (names := _matches(glob.escape(typed) + "*")):
-        return None
-    agreed = sum(1 for _ in takewhile(lambda letters: len(set(letters)) == 1, zip(*names, strict=False)))
-    rest = names[0][len(_expanded(typed)) : agreed]
-    return typed + rest + ("/" if len(names) == 1 and Path(names[0]).is_dir() else "")
-
-
-def _expanded(typed: str) -> str:
-    return str(Path.home()) + typed[1:] if typed == "~" or typed.startswith("~/") else typed
-
-
-def _matches(pattern: str) -> list[str]:
-    return sorted(glob.glob(_expanded(pattern)))  # noqa: PTH207  (Path.glob takes no absolute pattern)
-
-
 def paths_named(typed: str) -> list[Path]:
     """One path as typed, spaces and all; otherwise several, quoted as in a shell, with patterns."""
     typed = _MINE.sub("", typed)
-    if whole := _matches(glob.escape(typed)):
+    if whole := matching_paths(glob.escape(typed)):
         return [Path(whole[0])]
     try:
         words = shlex.split(typed)
     except ValueError:
         words = [typed]
-    found = [_matches(glob.escape(word)) or _matches(word) for word in words]
+    found = [matching_paths(glob.escape(word)) or matching_paths(word) for word in words]
     if not found or not all(found):
         missing = words[found.index([])] if any(found) else typed
         raise BadInput(f"There is nothing at {missing}." if typed else "Type the path of a file or folder.")

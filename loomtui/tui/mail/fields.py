@@ -8,8 +8,8 @@ from loomtui.domain.cards import Card
 from loomtui.domain.letters import Envelope
 from loomtui.domain.text import inert
 from loomtui.loom import Loom
-from loomtui.tui.adding import PathCompleter
 from loomtui.tui.widgets.form import Field, Form
+from loomtui.tui.widgets.paths import PathCompleter
 
 
 class AddressCompleter(Suggester):
