@@ -127,6 +127,7 @@ def _built(size: int) -> Path:
         print(f"Building a store of {size:,} records, once.", file=sys.stderr)
         vocabulary()
         embeddings = random_embeddings() if size > FULL else cached_embeddings()
+        CACHE.mkdir(exist_ok=True)
         with tempfile.TemporaryDirectory(dir=CACHE) as work, embeddings:
             asyncio.run(_build(Path(work), size))
             for stale in CACHE.glob(f"store-{size}-*"):
