@@ -68,6 +68,7 @@ def become(arguments, environment, streams, *, controlling=True, die_at_step=Non
     os.environ.update(environment)
     sys.argv[1:] = arguments
     signal.signal(signal.SIGINT, signal.default_int_handler)  # A suite that runs in the background ignores it.
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)  # One that runs under nohup ignores this.
     if os.geteuid() == 0 and sys.platform == "linux":
         drop_capabilities()
     if largest_file is not None:
