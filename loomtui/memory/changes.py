@@ -1,5 +1,6 @@
 """What happened to claims in a period, in words."""
 
+from collections.abc import Callable
 from datetime import datetime
 
 from loomtui.domain.claims import FALLEN, Basis, Change, Claim, Kind, Status
@@ -12,8 +13,13 @@ from loomtui.store.db import Db
 _STEERING = (Kind.GOAL, Kind.CONSTRAINT, Kind.DECISION, Kind.COMMITMENT, Kind.RISK)
 
 
-def between(db: Db, since: datetime, until: datetime | None = None) -> list[Line]:
-    """One line a claim, the weightiest first. A claim that was replaced is told of by the one that replaced it."""
+def between(
+    db: Db, since: datetime, until: datetime | None = None, *, no_news: Callable[[Record], bool] = lambda record: False
+) -> list[Line]:
+    """One line a claim, the weightiest first. A claim that was replaced is told of by the one that replaced it.
+
+    `no_news` is asked of each calendar event, and leaves its claim out.
+    """
     happened: dict[str, set[str]] = {}
     for event in claims.events_since(db, since):
         if until is None or event.time <= until:
@@ -25,13 +31,15 @@ def between(db: Db, since: datetime, until: datetime | None = None) -> list[Line
         rivals = [touched[id] for id in claim.rivals if Status.DISPUTED in happened.get(id, ())]
         if any(int(rival.id[1:]) > int(claim.id[1:]) for rival in rivals):
             continue  # The newest side tells of the dispute.
-        dated = record.event if (record := event_record(db, claim)) else None
+        if (record := _event_record(db, claim)) and no_news(record):
+            continue
+        dated = record.event if record else None
         if told := _change(claim, happened[claim.id], replaced.get(claim.id), rivals, dated):
             ranked.append((told[0], claim.kind not in _STEERING, -int(claim.id[1:]), Line(told[1], claim.id)))
     return [row[3] for row in sorted(ranked)]
 
 
-def event_record(db: Db, claim: Claim) -> Record | None:
+def _event_record(db: Db, claim: Claim) -> Record | None:
     """The version of a calendar event that this claim stands for."""
     if not claim.topic.startswith("calendar/"):
         return None

@@ -14,6 +14,7 @@ from loomtui.domain.cards import is_overdue
 from loomtui.domain.claims import Claim
 from loomtui.domain.goals import Task, TaskState
 from loomtui.domain.owed import Debt
+from loomtui.domain.records import Record
 from loomtui.domain.reports import Line, Part
 from loomtui.domain.text import count, one_line
 from loomtui.domain.threads import short_name
@@ -181,17 +182,17 @@ def _doubt(db: Db, claim: Claim, card: str | None) -> Line:
 
 def _news(db: Db, since: datetime) -> Iterator[Line]:
     """An event has a claim too, which adds nothing if its move is told, or if it was only read for the first time."""
-    moved, lines = agenda.moved_since(db, since), changes.between(db, since)
-    yield from _moved(db, moved)
+    moved = agenda.moved_since(db, since)
     told, first_read = {event.uid for event in moved}, cache(partial(events.first_read, db))
-    about = claims.many(db, [line.id for line in lines if line.id])
-    for line in lines:
-        record = changes.event_record(db, about[line.id or ""])
-        if record and (event := record.event) and not event.cancelled:
-            there_before = record.learned < first_read(record.source) + _FIRST_SYNC
-            if event.uid in told or (there_before and len(events.versions(db, [record])) == 1):
-                continue
-        yield line
+
+    def no_news(record: Record) -> bool:
+        if record.event is None or record.event.cancelled:
+            return False
+        there_before = record.learned < first_read(record.source) + _FIRST_SYNC
+        return record.event.uid in told or (there_before and len(events.versions(db, [record])) == 1)
+
+    yield from _moved(db, moved)
+    yield from changes.between(db, since, no_news=no_news)
 
 
 def _moved(db: Db, moved: Iterable[Appointment]) -> Iterator[Line]:
