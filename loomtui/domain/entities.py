@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from loomtui.domain.text import folded
+
 EntityKind = Literal["person", "project"]
 
 
@@ -17,3 +19,13 @@ class Entity:
     @property
     def addresses(self) -> list[str]:
         return [name.lower() for name in (self.name, *self.aliases) if "@" in name and " " not in name]
+
+
+def is_short_for(name: str, full: str) -> bool:
+    """ "Dan", "Whitlock" and "Whitlock, Dan" all fit "Dan Whitlock"."""
+    words = words_of(name)
+    return bool(words) and words <= words_of(full)
+
+
+def words_of(name: str) -> set[str]:
+    return set(folded(name).replace(",", " ").split())

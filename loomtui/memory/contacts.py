@@ -4,7 +4,7 @@ A card joins whoever has one of its addresses, unless their own card bears anoth
 A name alone is enough only where no address says otherwise.
 """
 
-from loomtui.domain.entities import Entity
+from loomtui.domain.entities import Entity, is_short_for
 from loomtui.domain.records import Record
 from loomtui.domain.text import folded
 from loomtui.store import appearances, contacts, entities, records
@@ -82,5 +82,4 @@ def _alike(names: list[str], others: list[str]) -> bool:
     if "@" in names[0] or "@" in others[0]:
         return True
     pairs = [*((names[0], other) for other in others), *((name, others[0]) for name in names)]
-    words = [[set(folded(name).replace(",", " ").split()) for name in pair] for pair in pairs]
-    return any(one and other and (one <= other or other <= one) for one, other in words)
+    return any(is_short_for(one, other) or is_short_for(other, one) for one, other in pairs)

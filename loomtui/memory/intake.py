@@ -78,14 +78,11 @@ class Intake:
 
         `mine` marks notes as the user's own word. `local_only` keeps these sources from every remote model.
         """
-        return await self._files(_as_paths(paths), report, mine, local_only)
-
-    async def _files(self, paths: list[Path], report: Report, mine: bool, local_only: bool) -> Ingested:
-        result, stored = Ingested(), 0
-        for path in filter(Path.exists, paths) if local_only else ():
+        result, stored, given = Ingested(), 0, _as_paths(paths)
+        for path in filter(Path.exists, given) if local_only else ():
             await self._store.write(_mark, source_name(path), True)
-        stamps = await self._store.read(file_stamps.under, [source_name(path) for path in paths])
-        batches = FilePieces(self._settings, stamps, mine, self._giving_way.wait_in_thread).batches(paths)
+        stamps = await self._store.read(file_stamps.under, [source_name(path) for path in given])
+        batches = FilePieces(self._settings, stamps, mine, self._giving_way.wait_in_thread).batches(given)
         met: set[str] = set()
         # The next batch is parsed while this one is written.
         upcoming = asyncio.ensure_future(asyncio.to_thread(next, batches, None))
@@ -103,7 +100,7 @@ class Intake:
         finally:
             self.readings -= 1
             upcoming.cancel()
-        for folder in filter(Path.is_dir, paths):
+        for folder in filter(Path.is_dir, given):
             result.missing += len(await self._store.read(_missing, folder, met))
         return result
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from loomtui.domain.claims import Claim
-from loomtui.domain.entities import Entity
+from loomtui.domain.entities import Entity, is_short_for, words_of
 from loomtui.domain.errors import BadInput
 from loomtui.domain.records import Record
 from loomtui.domain.text import folded
@@ -85,16 +85,10 @@ def _merge(db: Db, name: str, into: str) -> Entity:
     return entities.get(db, kept.id)
 
 
-def is_short_for(name: str, full: str) -> bool:
-    """ "Dan", "Whitlock" and "Whitlock, Dan" all fit "Dan Whitlock"."""
-    words = _words(name)
-    return bool(words) and words <= _words(full)
-
-
 def fullest_name(name: str, present: Collection[str]) -> str:
     """The one person among those `present` whom `name` can mean. With two Dans, "Dan" stays as it is."""
     fuller = [other for other in present if is_short_for(name, other)]
-    fullest = max(sorted(fuller), key=lambda other: len(_words(other)), default=name)
+    fullest = max(sorted(fuller), key=lambda other: len(words_of(other)), default=name)
     return fullest if all(is_short_for(other, fullest) for other in fuller) else name
 
 
@@ -105,7 +99,7 @@ def merge_short_names(db: Db, present: Collection[str], record: Record) -> None:
     """
     for full in present:
         kept = entities.named(db, full, "person")
-        for word in _words(full) if kept else ():
+        for word in words_of(full) if kept else ():
             short = entities.named(db, word, "person")
             if not (kept and short) or short.id == kept.id or fullest_name(short.name, present) != full:
                 continue
@@ -116,7 +110,3 @@ def merge_short_names(db: Db, present: Collection[str], record: Record) -> None:
             is_sender = record.mail and addresses == {record.mail.sender} and is_short_for(full, record.author or "")
             if is_sender or (record.thread and threads == {record.thread}):
                 entities.merge(db, short.id, kept.id)
-
-
-def _words(name: str) -> set[str]:
-    return set(folded(name).replace(",", " ").split())

@@ -53,10 +53,9 @@ def read_rows(document: Document, source: Callable[[], Iterator[Row]], sheet: st
         if not any(row.cells) or row.cells == table.header:
             continue
         number += 1
-        known = _known(table.header, row)
         time = dates.maybe(written := time_of(row.cells))
         said = None
-        if is_conversation and "text" in known:
+        if is_conversation and "text" in _known(table.header, row):
             try:
                 said = _message(table.header, row, dates, title if table.above else None, sheet)
             except Unreadable as error:

@@ -1,8 +1,9 @@
 """Keeps a task in step with the checkbox that it came from."""
 
+from collections.abc import Iterator
 from functools import cached_property
 
-from loomtui.domain.claims import Kind, Quote
+from loomtui.domain.claims import Claim, Kind, Quote
 from loomtui.domain.records import Layer, Record
 from loomtui.domain.text import folded
 from loomtui.ingest.note_syntax import Task, prose, tasks_in
@@ -29,12 +30,8 @@ class Checkboxes:
     def tick_off(self, record: Record, box: Task) -> None:
         """Finishes the task that came from the same file. By itself a ticked box is history, and makes no claim."""
         db = self._db
-        for claim in (claim for text in {box.text, box.marked_up} for claim in claims.saying(db, text)):
-            if claim.kind != Kind.TASK or not claim.current:
-                continue
-            cited = records.many(db, (quote.record for quote in claim.sources)).values()
-            origins = [origin for origin in cited if origin.source == record.source]
-            if origins and not any(_has_open(origin, box.text) for origin in origins):
+        for claim, origins in self._open_tasks(record, {box.text, box.marked_up}):
+            if not any(_has_open(origin, box.text) for origin in origins):
                 rulings.finish(db, claim.id)
                 # With the tick in its quote, clearing the box again makes a new task.
                 for origin in origins:
@@ -43,13 +40,19 @@ class Checkboxes:
 
     def earlier(self, record: Record, box: Task) -> str | None:
         """The task that this file had before, with markup in its title or with only another deadline."""
-        for claim in claims.saying(self._db, box.marked_up) if box.marked_up != box.text else ():
-            cited = records.many(self._db, (quote.record for quote in claim.sources)).values()
-            if claim.kind == Kind.TASK and claim.current and any(one.source == record.source for one in cited):
-                return claim.id
+        for claim, _ in self._open_tasks(record, {box.marked_up} - {box.text}):
+            return claim.id
         if not self._orphans:
             return None
         return self._orphans.pop((record.source, folded(before_deadline(box.text, record))), None)
+
+    def _open_tasks(self, record: Record, wordings: set[str]) -> Iterator[tuple[Claim, list[Record]]]:
+        """Those with one of these wordings that came from this record's file, each with its passages there."""
+        for claim in (claim for text in wordings for claim in claims.saying(self._db, text)):
+            if claim.kind == Kind.TASK and claim.current:
+                cited = records.many(self._db, (quote.record for quote in claim.sources)).values()
+                if origins := [origin for origin in cited if origin.source == record.source]:
+                    yield claim, origins
 
     @cached_property
     def _orphans(self) -> dict[tuple[str, str], str]:

@@ -7,7 +7,7 @@ from textual.widgets import Input
 from loomtui.domain import letters
 from loomtui.domain.cards import Card
 from loomtui.domain.errors import LoomError
-from loomtui.domain.letters import Envelope, answered_person
+from loomtui.domain.letters import Envelope
 from loomtui.domain.records import Record
 from loomtui.domain.text import inert
 from loomtui.loom import Loom
@@ -57,7 +57,7 @@ class ComposeScreen(Page):
         if mail is None:
             self.title = "New mail"
         else:
-            self.title = "Forward" if forwards else f"Reply to {answered_person(mail, envelope)}"
+            self.title = "Forward" if forwards else f"Reply to {letters.answered_person(mail, envelope)}"
         self._mail = mail
         self._forwards = forwards
         self._fields = EnvelopeFields(loom, envelope)

@@ -10,12 +10,13 @@ from datetime import datetime, time
 from functools import cached_property
 
 from loomtui.domain.claims import Basis, Claim, Direction, Kind, Owed, Quote, Statement, Status
+from loomtui.domain.entities import is_short_for
 from loomtui.domain.readings import Act, ActKind, Outcome
 from loomtui.domain.records import Voice
 from loomtui.domain.text import folded, one_line
 from loomtui.domain.times import END_OF_DAY
 from loomtui.domain.topics import topic_of
-from loomtui.memory.people import fullest_name, is_short_for
+from loomtui.memory.people import fullest_name
 from loomtui.memory.reading.model import grounding
 from loomtui.memory.reading.model.answer import ReportedAct, When
 from loomtui.memory.reading.model.grounding import Found

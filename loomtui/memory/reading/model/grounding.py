@@ -7,11 +7,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime, time, timedelta
 
+from loomtui.domain.entities import is_short_for
 from loomtui.domain.records import Record, Voice
 from loomtui.domain.text import folded
 from loomtui.domain.times import END_OF_DAY
 from loomtui.memory.curation.dates import resolve
-from loomtui.memory.people import is_short_for
 from loomtui.memory.reading import deadlines
 from loomtui.memory.reading.model.answer import When
 from loomtui.memory.reading.model.request import Part
