@@ -86,3 +86,16 @@ async def test_a_receipt_names_its_card_and_does_not_stay_under_a_new_one(loom, 
         await app.burst("w", *"rui", "tab", "tab", "tab", *"Hi", "enter", "enter", *"Yes", "ctrl+s")
         await app.sees("send this mail to ana@example.com")
         assert "Verified" not in app.text
+
+
+async def test_a_receipt_does_not_stay_under_a_card_that_arrives_by_itself(loom, world, monkeypatch):
+    monkeypatch.setattr("loomtui.tui.cards.board._FADE_SECONDS", 3600)
+    await reply_card(loom)
+    async with running(loom, NARROW) as app:
+        await to_cards(app)
+        await app.sees("Contract")
+        await app.burst("a", *"Fine.", "ctrl+s", "a")
+        await app.sees("“Contract”", "Verified")
+        await reply_card(loom, "Can you send the floor plan?", subject="Floor plan")
+        await app.sees("Floor plan")
+        assert "Verified" not in app.text

@@ -71,7 +71,7 @@ class Board(Pane):
         self._side_tabs: dict[str, OwedTab | InboxTab] = {"owed": OwedTab(loom), "inbox": InboxTab(loom)}
         self._said = Static(id="said")
         self._fading: Timer | None = None
-        self.moves = 0  # how often the user has turned to something else, so that late news is not put under it
+        self.moves = 0  # how often something else has come on show, so that late news is not put under it
         self._past: dict[str, Card] = {}
         self._mutes: dict[str, Mute] = {}
         self._briefs: dict[str, Brief] = {}
@@ -122,7 +122,9 @@ class Board(Pane):
         if at is None and self.tab == "waiting" and not self.has_focus_within and not self.list.cursor:
             at = next(iter(self.triage.rows), None)
         self.paint(at)
-        if at is None and (card := self.card) and (before.digest != card.digest if before else self.triage.in_flow):
+        if (card := self.card) and card.id != (before and before.id):
+            self._make_way()
+        if at is None and card and (before.digest != card.digest if before else self.triage.in_flow):
             self.triage.surprise()
         if arrived and self._loaded:
             self._alert(arrived[0])
@@ -206,6 +208,12 @@ class Board(Pane):
         """What was said of one card would be read as said of the next."""
         self.moves += 1
         if self._said.display:
+            self.say("")
+
+    def _make_way(self) -> None:
+        """A card that the user did not turn to ends a receipt too. The words of a ruling stay, for they offer undo."""
+        self.moves += 1
+        if self._fading:
             self.say("")
 
     def _moved(self) -> None:
