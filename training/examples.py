@@ -21,6 +21,7 @@ LABELS = set("AOPDWSCR!-")
 class Line:
     labels: str
     text: str
+    tag: str = ""  # by which later mail in a story refers to it
 
 
 @dataclass(frozen=True)
@@ -42,33 +43,38 @@ class Pair:
 def mails() -> list[Mail]:
     found = []
     for path in sorted(FOLDER.glob("mails/*.txt")):
-        for block in filter(str.strip, path.read_text("utf-8").split("\n\n")):
+        for rows in blocks(path):
             try:
-                found.append(_mail(block.strip().split("\n")))
+                found.append(mail_of(rows))
             except (ValueError, KeyError) as error:
-                raise SystemExit(f"{path}: this mail is not in the format ({error}):\n{block}") from None
+                raise SystemExit(f"{path}: this mail is not in the format ({error}):\n" + "\n".join(rows)) from None
     return found
 
 
-def _mail(rows: list[str]) -> Mail:
+def blocks(path: Path) -> list[list[str]]:
+    return [block.strip().split("\n") for block in path.read_text("utf-8").split("\n\n") if block.strip()]
+
+
+def mail_of(rows: list[str]) -> Mail:
     heading, subject, *body = rows
     fields = dict(field.split("=") for field in heading.removeprefix("# ").split())
     if fields["kind"] not in KINDS or not subject.startswith(">"):
         raise ValueError("its kind or its subject")
-    return Mail(fields["kind"], int(fields["stakes"]), fields["needs"], subject[1:].strip(), list(map(_line, body)))
+    return Mail(fields["kind"], int(fields["stakes"]), fields["needs"], subject[1:].strip(), list(map(line_of, body)))
 
 
-def _line(row: str) -> Line:
-    labels, text = row.split(" ", 1)
+def line_of(row: str) -> Line:
+    marks, text = row.split(" ", 1)
+    labels, _, tag = marks.partition(":")
     if not set(labels) <= LABELS:
         raise ValueError(f"the label {labels}")
-    return Line(labels, text.strip())
+    return Line(labels, text.strip(), tag)
 
 
 def sentences() -> list[Line]:
     """Those that stand alone, with no mail around them."""
     rows = (row for path in sorted(FOLDER.glob("sentences/*.txt")) for row in path.read_text("utf-8").splitlines())
-    return [_line(row) for row in rows if row.strip() and not row.startswith("#")]
+    return [line_of(row) for row in rows if row.strip() and not row.startswith("#")]
 
 
 def pairs(name: str) -> list[Pair]:
