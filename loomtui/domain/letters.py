@@ -134,6 +134,16 @@ def forwarded_text(record: Record) -> str:
     return f"{_FORWARD_LINE}\n{heading}\n\n{record.text}\n\n{mail.quoted}".rstrip()
 
 
+def with_its_files(forward: Action, record: Record) -> tuple[Action, str]:
+    """A forward that takes the mail's attachments from the mailbox, or else a remark that it cannot."""
+    if record.mail is None or not (names := record.mail.attachments):
+        return forward, ""
+    if record.source == f"mail:{forward.connector}" and record.mail.message_id:
+        carried = {"forwards": record.mail.message_id, "its_files": list(names)}
+        return replace(forward, payload=forward.payload | carried), ""
+    return forward, f"Its attachments stay behind, since no mailbox holds them: {one_line(', '.join(names), 300)}."
+
+
 def own_words(draft: str) -> str:
     """A draft without the mail that it passes on."""
     return draft.partition(_FORWARD_LINE)[0].strip()

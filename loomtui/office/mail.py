@@ -2,7 +2,6 @@
 
 import asyncio
 import secrets
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -16,7 +15,7 @@ from loomtui.domain.errors import BadInput, Refused
 from loomtui.domain.ids import IdKind
 from loomtui.domain.letters import Envelope
 from loomtui.domain.records import Record
-from loomtui.domain.text import one_line, storable
+from loomtui.domain.text import storable
 from loomtui.settings.settings import Settings
 from loomtui.store import cards, records
 from loomtui.store.db import Db
@@ -102,17 +101,13 @@ class Post:
         def proposal(db: Db, router: Router) -> Proposal:
             payload = envelope.payload | {"body": body} | (headers or {})
             action, remark = router.mail(db, envelope.to[0], payload, mail.source if mail else None), ""
-            if forwards and mail and mail.mail and (names := mail.mail.attachments):
-                if mail.source == f"mail:{action.connector}" and mail.mail.message_id:
-                    carried = {"forwards": mail.mail.message_id, "its_files": list(names)}
-                    action = replace(action, payload=action.payload | carried)
-                else:
-                    remark = f" Its attachments stay behind, since no mailbox holds them: {_names(names)}."
+            if forwards and mail:
+                action, remark = letters.with_its_files(action, mail)
             return Proposal(
                 type="reply" if headers else "mail",
                 cause=f"mail {secrets.token_hex(8)}",  # Writing it again makes a new card.
                 title=envelope.subject or "(no subject)",
-                why=why + remark,
+                why=f"{why} {remark}".rstrip(),
                 evidence=(mail.id,) if mail else (),
                 action=action,
                 priority=1,
@@ -153,7 +148,3 @@ def _offering_reply(db: Db, mail: Record) -> Card | None:
         if mail.mail and mail.mail.message_id in card.answers and drafts.may_rewrite(card) and not card.group:
             return card
     return None
-
-
-def _names(names: Sequence[str]) -> str:
-    return one_line(", ".join(names), 300)

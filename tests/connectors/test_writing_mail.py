@@ -10,6 +10,7 @@ from loomtui.domain.actions import Action, Level, Outcome
 from loomtui.domain.cards import CardStatus, Proposal
 from loomtui.domain.errors import BadInput, LoomError, Refused
 from loomtui.domain.letters import Envelope
+from tests.strategy.test_triage import rule
 from tests.support.loop import tick
 from tests.support.samples import mail
 
@@ -106,6 +107,16 @@ async def test_a_forward_carries_the_text_and_the_files(loom, receive, smtp):
         {"scan.png": b"\x89PNG\0"},
     )
     assert "From: Ann Lee <ann@example.com>" in sent.get_body().get_content()
+
+
+async def test_a_forward_that_a_strategy_offers_carries_the_files_too(loom, receive, smtp):
+    rule(loom, "forward_to='books@example.com'", when="True")
+    original = message_from_bytes(mail("Here is the invoice."), policy=policy.default)
+    original.add_attachment(b"\x89PNG\0", maintype="image", subtype="png", filename="scan.png")
+    await receive(original.as_bytes())
+    [card] = await tick(loom)
+    sent, reached = await send(loom, smtp, card)
+    assert (reached, files_of(sent)) == (["books@example.com"], {"scan.png": b"\x89PNG\0"})
 
 
 async def test_archiving_takes_the_thread_and_undo_brings_it_back(loom, receive, dovecot, work):

@@ -71,6 +71,9 @@ def _proposal(db: Db, scope: Scope, thread: str, unanswered: list[Triaged]) -> P
         why.append(f"Why it matters: {'; '.join(weightiest.reasons)}")
     if answerable and to != mail.sender:
         why.append(f"It came from {mail.sender}, but asks for replies at {to}.")
+    if forward_to:
+        action, remark = stock_mail.forward(db, scope, record, forward_to)
+        why += filter(None, [remark])
     # The user's word makes a new card, even of a mail whose card they had skipped.
     ruled = f" {latest.ruled.timestamp()}" if latest.ruled else ""
     return Proposal(
@@ -80,7 +83,7 @@ def _proposal(db: Db, scope: Scope, thread: str, unanswered: list[Triaged]) -> P
         title=record.title or "(no subject)",
         why="\n".join(why),
         evidence=(*ids, *triage.unread_in(db, thread)),  # What has just come in must be seen before a reply goes.
-        action=stock_mail.forward(db, scope, record, forward_to) if forward_to else action,
+        action=action,
         due=next((one.due for one in reversed(unanswered) if one.due), None),
         priority=min(one.verdict.priority for one in unanswered),
         weight=weightiest.weight,

@@ -19,6 +19,7 @@ def reply(db: Db, scope: Scope, record: Record, body: str) -> Action:
     return scope.router.mail(db, *letters.reply(record, scope.config.me.owns, body), record.source)
 
 
-def forward(db: Db, scope: Scope, record: Record, to: str) -> Action:
+def forward(db: Db, scope: Scope, record: Record, to: str) -> tuple[Action, str]:
+    """Also a remark for its card, if the attachments cannot go along."""
     payload: dict[str, object] = {"subject": letters.forward_subject(record), "body": letters.forwarded_text(record)}
-    return scope.router.mail(db, to, payload, record.source)
+    return letters.with_its_files(scope.router.mail(db, to, payload, record.source), record)
