@@ -17,10 +17,10 @@ lint: .venv/dev.stamp
 bench: .venv/dev.stamp
 	$(BIN)/python -m tests.bench $(ARGS)
 
-# Rewrites loomtui/memory/reading/weights. One thread, so that the same examples give the same weights.
+# Rewrites loomtui/memory/reading/weights. A fixed number of threads, so that the same examples give the same weights.
 train: .venv/dev.stamp
 	$(BIN)/python -m pip install --quiet --editable ".[train]"
-	OMP_NUM_THREADS=1 $(BIN)/python -m training
+	OMP_NUM_THREADS=2 $(BIN)/python -m training $(ARGS)
 
 screenshots: .venv/dev.stamp
 	$(BIN)/python -m tests.screenshots

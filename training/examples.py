@@ -14,6 +14,7 @@ _COURTESY = re.compile(
     r"(?i)(?:any|have|with|further) (?:\w+ )?questions|feel free|hesitate|if (?:you need|i can|we can)"
     r"|please (?:find|see)\b"
 )
+_ANSWERING = re.compile(r"(?i)^(?:(?:re|fwd?): *)+")  # The reader is given subjects without these.
 LABELS = set("AOPDWSCR!-")
 
 
@@ -31,6 +32,11 @@ class Mail:
     needs: str
     subject: str
     lines: list[Line]
+    group: str  # its story, or else its first sentence
+
+    @property
+    def texts(self) -> list[str]:
+        return [line.text for line in self.lines]
 
 
 @dataclass(frozen=True)
@@ -46,21 +52,28 @@ def mails() -> list[Mail]:
         for rows in blocks(path):
             try:
                 found.append(mail_of(rows))
-            except (ValueError, KeyError) as error:
+            except (ValueError, LookupError) as error:
                 raise SystemExit(f"{path}: this mail is not in the format ({error}):\n" + "\n".join(rows)) from None
     return found
+
+
+def held_back(group: str) -> bool:
+    """The network never sees a seventh of the examples, so that the later stages can learn how far to trust it."""
+    return zlib.crc32(group.encode()) % 7 == 0
 
 
 def blocks(path: Path) -> list[list[str]]:
     return [block.strip().split("\n") for block in path.read_text("utf-8").split("\n\n") if block.strip()]
 
 
-def mail_of(rows: list[str]) -> Mail:
+def mail_of(rows: list[str], story: str = "") -> Mail:
     heading, subject, *body = rows
     fields = dict(field.split("=") for field in heading.removeprefix("# ").split())
     if fields["kind"] not in KINDS or not subject.startswith(">"):
         raise ValueError("its kind or its subject")
-    return Mail(fields["kind"], int(fields["stakes"]), fields["needs"], subject[1:].strip(), list(map(line_of, body)))
+    lines, group = list(map(line_of, body)), story or line_of(body[0]).text
+    subject = _ANSWERING.sub("", subject[1:].strip())
+    return Mail(fields["kind"], int(fields["stakes"]), fields["needs"], subject, lines, group)
 
 
 def line_of(row: str) -> Line:

@@ -2,7 +2,7 @@
 
 import zlib
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,14 +19,12 @@ FOLDS = 5
 @dataclass(frozen=True)
 class Recipe:
     strength: float  # scikit-learn's C
-    vector_scale: float  # how much the vector counts beside the words
-    fewest: int = 2  # a feature that fewer examples have is left out
+    fewest: int  # a feature that fewer examples have is left out
 
 
 @dataclass(frozen=True)
 class Trained:
     words: np.ndarray
-    dense: np.ndarray
     bias: float
     unseen: np.ndarray  # each example's score from a fit that left it out
     f1: float  # of those scores
@@ -35,9 +33,9 @@ class Trained:
 
 
 class Table:
-    """The examples as one matrix: a column for each feature, then the vector's."""
+    """The examples as one matrix: a column for each feature."""
 
-    def __init__(self, examples: Sequence[Example], vectors: Mapping[str, np.ndarray] | None, recipe: Recipe) -> None:
+    def __init__(self, examples: Sequence[Example], recipe: Recipe) -> None:
         self.examples, self.recipe = examples, recipe
         hashes = [set(features.hashed(example.found)) for example in examples]
         counts = Counter(number for row, one in zip(hashes, examples, strict=True) if one.targets for number in row)
@@ -51,13 +49,10 @@ class Table:
         ]
         rows, used, sizes = zip(*cells, strict=True)
         self.words = sparse.csr_matrix((sizes, (rows, used)), shape=(len(examples), len(columns)))
-        self.dense = np.zeros((len(examples), 0))
-        if vectors:
-            self.dense = np.stack([vectors[example.text] for example in examples])
         self.folds = np.array([zlib.crc32(example.group.encode()) % FOLDS for example in examples])
 
-    def fit(self, head: str, among: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray, float]:
-        """The weights of the words and of the vector, and the bias."""
+    def fit(self, head: str, among: np.ndarray | None = None) -> tuple[np.ndarray, float]:
+        """The weights of the words, and the bias."""
         rows = np.flatnonzero([head in example.targets for example in self.examples])
         rows = rows if among is None else rows[among[rows]]
         answers = np.array([self.examples[row].targets[head] for row in rows])
@@ -65,8 +60,7 @@ class Table:
         # A rare answer is weighted up, halfway to even.
         weights[answers] *= max(1.0, weights[~answers].sum() / weights[answers].sum()) ** 0.5
         emphasis = self._emphasis(rows, answers)
-        words = self.words[rows] @ sparse.diags(emphasis)
-        matrix = sparse.hstack([words, self.dense[rows] * self.recipe.vector_scale], format="csr")
+        matrix = self.words[rows] @ sparse.diags(emphasis)
         model = LogisticRegression(
             C=self.recipe.strength,
             solver="liblinear",
@@ -77,8 +71,7 @@ class Table:
             intercept_scaling=2,
         )
         found = model.fit(matrix, answers, sample_weight=weights).coef_[0]
-        count = len(self.vocabulary)
-        return found[:count] * emphasis, found[count:] * self.recipe.vector_scale, float(model.intercept_[0])
+        return found * emphasis, float(model.intercept_[0])
 
     def _emphasis(self, rows: np.ndarray, answers: np.ndarray) -> np.ndarray:
         """Lets the features that lean to one answer take larger weights (Wang and Manning's NBSVM, 2012)."""
@@ -92,25 +85,31 @@ class Table:
         unseen = np.zeros(len(self.examples))
         for fold in range(FOLDS):
             held = self.folds == fold
-            words, dense, bias = self.fit(head, ~held)
-            unseen[held] = self.words[held] @ words + self.dense[held] @ dense + bias
+            words, bias = self.fit(head, ~held)
+            unseen[held] = self.words[held] @ words + bias
         judged = [at for at, example in enumerate(self.examples) if example.judges(head)]
         answers = np.array([self.examples[at].targets[head] for at in judged])
         line, f1 = _best_line(unseen[judged], answers)
-        words, dense, bias = self.fit(head)
-        return Trained(words, dense, bias - line, unseen - line, f1, int(answers.sum()), len(answers))
+        words, bias = self.fit(head)
+        return Trained(words, bias - line, unseen - line, f1, int(answers.sum()), len(answers))
 
     def arrays(self, part: str, heads: Sequence[Trained]) -> dict[str, np.ndarray]:
-        """As `Classifier.of` reads them. A word's weight takes one byte."""
+        """As `classifier.load` reads them. A word's weight takes one byte."""
         words = np.stack([head.words for head in heads], axis=-1)
         scale = np.abs(words).max(axis=0) / 127
         return {
             f"{part}_features": np.array(self.vocabulary, dtype=np.uint32),
             f"{part}_words": np.rint(words / scale).astype(np.int8),
             f"{part}_scale": scale.astype(np.float32),
-            f"{part}_dense": np.stack([head.dense for head in heads], axis=-1).astype(np.float32),
             f"{part}_bias": np.array([head.bias for head in heads], dtype=np.float32),
         }
+
+
+def blend(words: np.ndarray, heard: np.ndarray, answers: np.ndarray) -> tuple[list[float], float]:
+    """One head's column of `Heads.blend`, from scores of unseen examples, and the F1 that it gives."""
+    model = LogisticRegression(C=1).fit(scores := np.stack([words, heard], axis=-1), answers)
+    line, f1 = _best_line(model.decision_function(scores), answers)
+    return [*model.coef_[0], model.intercept_[0] - line], f1
 
 
 def _best_line(scores: np.ndarray, answers: np.ndarray) -> tuple[float, float]:

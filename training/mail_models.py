@@ -1,6 +1,7 @@
 """Fits the last stage, which says from a mail's scores whether it needs the reader, and how much is at stake."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from sklearn.linear_model import LinearRegression, LogisticRegression
@@ -13,14 +14,24 @@ from training.examples import Mail
 _REQUESTS_WEIGHT = 0.15
 
 
-def fit(
-    mails: Sequence[Mail], requests: Sequence[tuple[str, bool]], scores: Mapping[str, Scores], wholes: Sequence[Scores]
-) -> dict[str, np.ndarray]:
-    """`wholes` holds the mails' scores, and then those of the requests, each taken as a mail of one sentence."""
+@dataclass(frozen=True)
+class Scored:
+    """A mail's scores from heads that have not seen it."""
+
+    mail: Mail
+    sentences: list[Scores]
+    whole: Scores
+
+
+def fit(mails: Sequence[Scored], requests: Sequence[Scored]) -> dict[str, np.ndarray]:
+    """Each of the requests is taken as a mail of one sentence."""
     personal, notices, stakes = [], [], []
-    for mail, whole in zip(mails, wholes, strict=False):
+    for scored in mails:
+        mail, whole = scored.mail, scored.whole
         # In use, the headers show when a request is put to someone else.
-        sentences = {line.text: scores[line.text] for line in mail.lines if "O" not in line.labels}
+        sentences = {
+            line.text: heads for line, heads in zip(mail.lines, scored.sentences, strict=True) if "O" not in line.labels
+        }
         asking = {text: heads["asks"] for text, heads in sentences.items()}
         row = (
             evidence.of_need(asking, sentences.values(), whole, notice=mail.kind != "personal"),
@@ -33,14 +44,10 @@ def fit(
             notices.append(row)
         if mail.kind not in ("cold", "bulk"):
             stakes.append((evidence.of_stakes(sentences.values(), whole), mail.stakes))
-    for (text, asks), whole in zip(requests, wholes[len(mails) :], strict=True):
-        personal.append(
-            (
-                evidence.of_need({text: scores[text]["asks"]}, [scores[text]], whole, notice=False),
-                asks,
-                _REQUESTS_WEIGHT,
-            )
-        )
+    for scored in requests:
+        asking = {scored.mail.texts[0]: scored.sentences[0]["asks"]}
+        seen = evidence.of_need(asking, scored.sentences, scored.whole, notice=False)
+        personal.append((seen, scored.mail.needs != "nothing", _REQUESTS_WEIGHT))
     level = LinearRegression(fit_intercept=False).fit(*map(np.array, zip(*stakes, strict=True)))
     return {
         "person_needs": _odds("a person's mail needs", personal),

@@ -6,8 +6,10 @@
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
+from training import examples
 from training.examples import FOLDER, Line, Mail, blocks, line_of, mail_of
 
 _TIES = {"overturns": "S", "mentions": "S", "settles": "AP", "defers": "AP"}
@@ -27,6 +29,11 @@ class Later:
     ties: dict[str, list[Earlier]]
     before: list[Earlier]  # all that was tagged by then
 
+    def untied(self, labels: str) -> list[Earlier]:
+        """The earlier sentences with one of these labels that the mail has nothing to do with."""
+        tied = [one for ones in self.ties.values() for one in ones]
+        return [one for one in self.before if one not in tied and not set(labels).isdisjoint(one.line.labels)]
+
 
 @dataclass
 class Story:
@@ -36,8 +43,14 @@ class Story:
     tagged: dict[str, Earlier] = field(default_factory=dict)
 
 
+@cache
 def every() -> list[Story]:
     return [story for path in sorted(FOLDER.glob("stories/*.txt")) for story in read(path)]
+
+
+def all_mails() -> list[Mail]:
+    """Those that stand alone too."""
+    return [*examples.mails(), *(later.mail for story in every() for later in story.mails)]
 
 
 def read(path: Path) -> list[Story]:
@@ -58,7 +71,7 @@ def _add(story: Story, rows: list[str]) -> None:
         lines, subject = [line_of(row) for row in rows[2:]], ""
         story.notes.append(lines)
     else:
-        mail = mail_of(rows)
+        mail = mail_of(rows, story.name)
         lines, subject = mail.lines, mail.subject
         story.mails.append(Later(mail, dict(_ties(story, rows[0], mail)), list(story.tagged.values())))
     story.tagged |= {line.tag: Earlier(line, subject) for line in lines if line.tag}

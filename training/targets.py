@@ -1,10 +1,11 @@
 """Turns the examples into what each head should answer. A head skips an example that has no target for it."""
 
 import random
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from loomtui.memory.reading import features
-from training import examples
+from training import examples, stories
+from training.examples import Mail
 
 _LETTERS = {"promises": "P", "delivers": "D", "withdraws": "W", "decides": "S", "changes": "C", "grave": "!"}
 # A sales pitch is worded like a request. It is mostly for the mail's own heads to tell the two apart.
@@ -20,7 +21,7 @@ _SHORT = 45
 
 @dataclass
 class Example:
-    text: str  # what is embedded
+    text: str
     found: set[str]
     targets: dict[str, bool]
     weights: dict[str, float] = field(default_factory=dict)  # 1 unless given
@@ -48,23 +49,42 @@ def _of_line(line: examples.Line) -> dict[str, bool]:
     return targets
 
 
-def for_sentences(requests: list[tuple[str, bool]]) -> list[Example]:
+def in_mail(mail: Mail) -> list[Example]:
+    weight = _PITCH_WEIGHT if mail.kind in ("cold", "bulk") else 1.0
     found = []
-    for mail in examples.mails():
-        weight = _PITCH_WEIGHT if mail.kind in ("cold", "bulk") else 1.0
-        for line in mail.lines:
-            # Only the lone sentences are labelled for reminders, so a request in a mail may be one.
-            chases = _UNLABELLED_WEIGHT if "A" in line.labels and "R" not in line.labels else 1.0
-            found.append(_sentence(line.text, _of_line(line), mail.lines[0].text, asks=weight, chases=chases))
-    found += [_sentence(line.text, _of_line(line)) for line in examples.sentences()]
-    found += _varied(found)
-    for pair in examples.pairs("changes"):
-        found.append(_sentence(pair.later, {"changes": pair.yes}, changes=1.0 if pair.yes else _NEAR_MISS_WEIGHT))
+    for line in mail.lines:
+        # Not all mails are labelled for reminders, so a request in one may be a reminder.
+        chases = _UNLABELLED_WEIGHT if "A" in line.labels and "R" not in line.labels else 1.0
+        found.append(_sentence(line.text, _of_line(line), mail.group, asks=weight, chases=chases))
+    return found
+
+
+def in_note(lines: list[examples.Line], story: str) -> list[Example]:
+    return [_sentence(line.text, _of_line(line), story) for line in lines]
+
+
+def alone() -> list[Example]:
+    return [_sentence(line.text, _of_line(line)) for line in examples.sentences()]
+
+
+def of_requests(requests: list[tuple[str, bool]]) -> list[Example]:
+    found = []
     for text, asks in requests:
         others = dict.fromkeys(_LETTERS, False)
         weights = dict.fromkeys(others, 3 * _UNLABELLED_WEIGHT if asks else _UNLABELLED_WEIGHT)
         found.append(_sentence(text, others | {"asks": asks}, asks=_REQUESTS_WEIGHT, **weights))
     return found
+
+
+def for_sentences(requests: list[tuple[str, bool]]) -> list[Example]:
+    found = [example for mail in stories.all_mails() for example in in_mail(mail)]
+    found += [example for story in stories.every() for note in story.notes for example in in_note(note, story.name)]
+    found += alone()
+    found += _varied(found)
+    for pair in examples.pairs("changes"):
+        weight = _VARIED_WEIGHT if pair.yes else _NEAR_MISS_WEIGHT
+        found.append(_sentence(pair.later, {"changes": pair.yes}, changes=weight))
+    return found + of_requests(requests)
 
 
 def _varied(written: list[Example]) -> list[Example]:
@@ -87,25 +107,22 @@ def _uncapitalised(text: str) -> str:
     return text if text.startswith(("I ", "I'")) else text[0].lower() + text[1:]
 
 
+def of_whole(mail: Mail) -> Example:
+    targets = {"selling": mail.kind in ("cold", "bulk"), "notice": mail.kind.startswith("notice")}
+    targets |= {"needs": mail.needs != "nothing"}
+    targets |= {"ordinary": mail.stakes >= 1, "important": mail.stakes >= 2, "grave": mail.stakes >= 3}
+    if targets["selling"]:
+        targets["cold"] = mail.kind == "cold"
+    if targets["needs"]:
+        targets["action"] = mail.needs == "action"
+    return Example(mail.subject, features.of_mail(mail.subject, mail.texts), targets, group=mail.group)
+
+
+def as_mail(text: str, asks: bool) -> Mail:
+    return Mail("personal", 1, "reply" if asks else "nothing", "", [examples.Line("A" if asks else "-", text)], text)
+
+
 def for_mails(requests: list[tuple[str, bool]]) -> list[Example]:
-    found = []
-    for mail in examples.mails():
-        sentences = [line.text for line in mail.lines]
-        targets = {"selling": mail.kind in ("cold", "bulk"), "notice": mail.kind.startswith("notice")}
-        targets |= {"needs": mail.needs != "nothing"}
-        targets |= {"ordinary": mail.stakes >= 1, "important": mail.stakes >= 2, "grave": mail.stakes >= 3}
-        if targets["selling"]:
-            targets["cold"] = mail.kind == "cold"
-        if targets["needs"]:
-            targets["action"] = mail.needs == "action"
-        found.append(
-            Example(
-                features.gist(mail.subject, sentences),
-                features.of_mail(mail.subject, sentences),
-                targets,
-                group=sentences[0],
-            )
-        )
-    for text, _ in requests:  # They teach these heads nothing, and are here to be scored for the last stage.
-        found.append(Example(features.gist("", [text]), features.of_mail("", [text]), {}, group=text))
-    return found
+    # The requests teach these heads nothing, and are here to be scored for the last stage.
+    scored_only = [replace(of_whole(as_mail(*request)), targets={}) for request in requests]
+    return [*map(of_whole, stories.all_mails()), *scored_only]

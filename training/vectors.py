@@ -6,12 +6,17 @@ from pathlib import Path
 
 import numpy as np
 
-from loomtui.memory.reading.classifier import EMBEDDING
 from loomtui.memory.reading.features import without_asides
+from loomtui.models.embedding.files import ModelFiles
 from loomtui.models.embedding.local import LocalEmbedder
 from loomtui.settings.sections.models import EmbeddingConfig
 
 CACHE = Path(__file__).with_name(".vectors.npz")
+
+
+def model_files() -> ModelFiles:
+    asyncio.run((embedder := LocalEmbedder(EmbeddingConfig())).fetch())
+    return embedder.default_files()
 
 
 def embed(texts: Iterable[str]) -> dict[str, np.ndarray]:
@@ -26,6 +31,4 @@ def embed(texts: Iterable[str]) -> dict[str, np.ndarray]:
 
 
 async def _embed(texts: list[str]) -> np.ndarray:
-    embedder = LocalEmbedder(EmbeddingConfig(name=EMBEDDING))
-    await embedder.fetch()
-    return await embedder.passages([without_asides(text) for text in texts])
+    return await LocalEmbedder(EmbeddingConfig()).passages([without_asides(text) for text in texts])

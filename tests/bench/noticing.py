@@ -1,7 +1,7 @@
 """What is noticed with no language model: asks, promises and changes in labelled mailboxes, and requests in Enron mail.
 
 Mail is fed in day by day, and read each evening. A mail has a card if its reading says that it needs the user.
-Set SHOW=tuning to list the misses in the one mailbox that may be studied.
+Set SHOW=tuning to list the misses in the mailboxes that may be studied.
 """
 
 import asyncio
@@ -11,6 +11,7 @@ import os
 import tempfile
 import time
 import tomllib
+from collections import defaultdict
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
@@ -46,7 +47,6 @@ SIDES = {"I promise": ("by_me", False), "they promise": ("to_me", False), "I ask
 
 @dataclass
 class Box:
-    name: str
     folder: Path
     me: str
     address: str
@@ -67,12 +67,21 @@ class Noticed:
     mails: dict = field(default_factory=dict)  # each record, with its reading
 
 
-def boxes():
+# With a target, a figure's name gives its wording and its test, from the count and the number of cases.
+TARGETS = {
+    "asks with a card": ("85%", lambda count, cases, boxes: count >= 0.85 * cases),
+    "needless cards": ("at most 2 a mailbox", lambda count, cases, boxes: count <= 2 * boxes),
+    "owed, on the right side": ("all", lambda count, cases, boxes: count == cases),
+    "overturned and flagged": ("all", lambda count, cases, boxes: count == cases),
+}
+
+
+def groups():
     if WEEKS.exists():
-        yield Box("weeks", WEEKS, "Maya Chen", "maya@fernway.example")
-    for name in ("tuning", "apart"):
-        me = tomllib.loads((MAILBOXES / name / "me.toml").read_text())
-        yield Box(name, MAILBOXES / name, me["name"], me["address"])
+        yield "weeks", [Box(WEEKS, "Maya Chen", "maya@fernway.example")]
+    for group in ("tuning", "apart"):
+        owners = {path.parent: tomllib.loads(path.read_text()) for path in sorted(MAILBOXES.glob(f"{group}/*/me.toml"))}
+        yield group, [Box(folder, me["name"], me["address"]) for folder, me in owners.items()]
 
 
 @asynccontextmanager
@@ -123,59 +132,63 @@ async def replay(box, embedded) -> Noticed:
     return noticed
 
 
-def score(box, noticed, how):
+def score(box, noticed):
+    """Each figure: its name, its count, the number of cases if it has one, and the mails or claims that are wrong."""
+
     def id_of(label):
         return next((id for id in noticed.mails if label in (id, id.partition("@")[0])), label)
-
-    def line(name, hits, misses, target="", met=True):
-        show(f"{box.name}, {how}: {name}", hits, "", target, met)
-        for miss in misses if os.environ.get("SHOW") == box.name == "tuning" else ():
-            record, reading = noticed.mails.get(miss, (None, None))
-            print(f"      {miss}" + (f" | {reading.origin} | {record.text[:400]!r} | {reading.why}" if record else ""))
-
-    rows = box.table("labels.tsv")
-    labels = {id_of(row["id"]): row["label"] for row in rows}
-    asks = [id for id, label in labels.items() if label.startswith("asks")]
-    missed = [id for id in asks if id not in noticed.carded]
-    line(
-        "asks with a card", f"{len(asks) - len(missed)} of {len(asks)}", missed, "85%", len(missed) <= 0.15 * len(asks)
-    )
-    idle = [id for id, label in labels.items() if label == "nothing"]
-    needless = [id for id in idle if id in noticed.carded]
-    line("needless cards", f"{len(needless)} of {len(idle)}", needless, "at most 2", len(needless) <= 2)
 
     def sides(id):
         return {(claim.owed.direction, claim.owed.requested) for claim in noticed.owed.get(id, ())}
 
+    def right(name, cases, wrong):
+        return name, len(cases) - len(wrong), len(cases), wrong
+
+    def faults(name, wrong, cases=()):
+        return name, len(wrong), len(cases), wrong
+
+    rows = box.table("labels.tsv")
+    labels = {id_of(row["id"]): row["label"] for row in rows}
+    asks = [id for id, label in labels.items() if label.startswith("asks")]
+    yield right("asks with a card", asks, [id for id in asks if id not in noticed.carded])
+    idle = [id for id, label in labels.items() if label == "nothing"]
+    received = [id for id in idle if id not in noticed.mails or not noticed.mails[id][0].mail.sent]
+    yield faults("needless cards", [id for id in idle if id in noticed.carded], received)
+
     promised = [id for id, label in labels.items() if label in SIDES]
-    lost = [id for id in promised if SIDES[labels[id]] not in sides(id)]
-    line("owed, on the right side", f"{len(promised) - len(lost)} of {len(promised)}", lost, "all", not lost)
-    invented = [
-        id for id in idle if any(claim.current and not claim.owed.requested for claim in noticed.owed.get(id, ()))
-    ]
-    line("open promises in idle mail", str(len(invented)), invented)
+    yield right("owed, on the right side", promised, [id for id in promised if SIDES[labels[id]] not in sides(id)])
+    invented = [id for id in idle if any(one.current and not one.owed.requested for one in noticed.owed.get(id, ()))]
+    yield faults("open promises in idle mail", invented)
     if kept := [id_of(row["id"]) for row in rows if row.get("settled_by") and id_of(row["id"]) in noticed.owed]:
         still = [id for id in kept if any(claim.current and not claim.doubt for claim in noticed.owed[id])]
-        line("settled, or asked about", f"{len(kept) - len(still)} of {len(kept)}", still)
+        yield right("settled, or asked about", kept, still)
         waiting = [id for id in (*asks, *promised) if id in noticed.owed and id not in kept]
         early = [id for id in waiting if not any(claim.current for claim in noticed.owed[id])]
-        line("closed too early", f"{len(early)} of {len(waiting)}", early)
+        yield faults("closed too early", early, waiting)
 
     overturned = {id_of(row["by"]): row["decision"] for row in box.table("overturned.tsv") or WEEKS_OVERTURNED}
     flagged = {id: [by for text, by in noticed.doubts if words in text] for id, words in overturned.items()}
-    unflagged = [id for id, mails in flagged.items() if not mails]
-    line(
-        "overturned and flagged", f"{len(flagged) - len(unflagged)} of {len(flagged)}", unflagged, "all", not unflagged
-    )
-    misquoted = [id for id, mails in flagged.items() if mails and id not in mails]
-    line("of those, quoting another mail", str(len(misquoted)), misquoted)
+    yield right("overturned and flagged", flagged, [id for id, mails in flagged.items() if not mails])
+    yield faults("of those, quoting another mail", [id for id, mails in flagged.items() if mails and id not in mails])
     stray = [text for text, _ in noticed.doubts if not any(words in text for words in overturned.values())]
-    line("other claims flagged", str(len(stray)), stray)
-    line(
-        "decisions",
-        str(len(noticed.decisions)),
-        [f"{c.text} <- {c.doubt and c.doubt.quote}" for c in noticed.decisions],
-    )
+    yield faults("other claims flagged", stray)
+    found = [f"{claim.text} <- {claim.doubt and claim.doubt.quote}" for claim in noticed.decisions]
+    yield faults("decisions", found)
+
+
+async def measure_group(group, boxes, embedded, how):
+    totals = defaultdict(lambda: (0, 0))
+    for box in boxes:
+        noticed = await replay(box, embedded)
+        for name, count, cases, wrong in score(box, noticed):
+            totals[name] = totals[name][0] + count, totals[name][1] + cases
+            for miss in wrong if os.environ.get("SHOW") == group == "tuning" else ():
+                record, reading = noticed.mails.get(miss, (None, None))
+                print(f"  {name}: " + (f"{reading.origin} | {record.text[:400]!r} | {reading.why}" if record else miss))
+    for name, (count, cases) in totals.items():
+        target, is_met = TARGETS.get(name, ("", None))
+        figure = f"{count} of {cases}" if cases else str(count)
+        show(f"{group}, {how}: {name}", figure, "", target, not is_met or is_met(count, cases, len(boxes)))
 
 
 async def requests(embedded, how):
@@ -217,8 +230,8 @@ async def speed(embedded, how):
 
 async def measure():
     for embedded, how in ((True, "embedding"), (False, "words")):
-        for box in boxes():
-            score(box, await replay(box, embedded), how)
+        for group, boxes in groups():
+            await measure_group(group, boxes, embedded, how)
         if examples.REQUESTS.exists():
             await requests(embedded, how)
             await speed(embedded, how)

@@ -115,9 +115,9 @@ def _inbound(
 def _need(scored: Scored, asking: dict[str, float], origin: Origin) -> float:
     sentences = [sentence.scores for sentence in scored.sentences]
     if origin is Origin.NOTICE:
-        return float(scored.trained.notice_needs @ evidence.of_need(asking, sentences, scored.whole, notice=True))
+        return float(scored.weighing.notice_needs @ evidence.of_need(asking, sentences, scored.whole, notice=True))
     seen = evidence.of_need(_favouring_questions(asking), sentences, scored.whole, notice=False)
-    return float(scored.trained.person_needs @ seen)
+    return float(scored.weighing.person_needs @ seen)
 
 
 def _favouring_questions(asking: dict[str, float]) -> dict[str, float]:
@@ -146,13 +146,21 @@ def _from_own_address(record: Record, mail: Mail) -> bool:
 
 def _addressing(mail: Mail, scored: Scored, me: MeConfig) -> float:
     """What the headers and the greeting take from the odds that a request in it is for the user."""
-    first = threads.first_name(me.name).casefold()
-    if first and first in re.findall(r"[\w-]+", scored.greeted.casefold()):
+    first, greeted = threads.first_name(me.name).casefold(), scored.greeted or _bare_greeting(mail, scored)
+    if first and first in re.findall(r"[\w-]+", greeted.casefold()):
         return 0.0
     if not any(map(me.owns, mail.to)):
         return _ONLY_COPIED if any(map(me.owns, mail.cc)) else _NOT_ADDRESSED
-    greets_another = first and scored.greeted and not _EVERYONE.search(scored.greeted)
+    greets_another = first and greeted and not _EVERYONE.search(greeted)
     return _ONLY_COPIED if greets_another and len(mail.to) > 1 else 0.0
+
+
+def _bare_greeting(mail: Mail, scored: Scored) -> str:
+    """A first line such as "Dan,". It could as well be "Colleagues," or "Sorry,", so it must name a recipient."""
+    line = scored.sentences[0] if scored.sentences else None
+    if line and line.text.endswith(",") and (line.names_me or _calls_on(line.text, [*mail.to, *mail.cc])):
+        return line.text
+    return ""
 
 
 def _asks_me(sentence: Sentence, mail: Mail, scored: Scored, me: MeConfig) -> float:
@@ -305,6 +313,6 @@ def _stakes(scored: Scored) -> tuple[int, str]:
     """How much hangs on it, and the sentence that shows so."""
     gravest = max(scored.sentences, key=lambda sentence: sentence.scores["grave"], default=None)
     alarm = chance(gravest.scores["grave"]) if gravest else 0.0
-    level = float(scored.trained.stakes @ evidence.of_stakes([one.scores for one in scored.sentences], scored.whole))
+    level = float(scored.weighing.stakes @ evidence.of_stakes([one.scores for one in scored.sentences], scored.whole))
     stakes = sum(level > step for step in _STAKES_STEPS)
     return stakes, one_line(gravest.text, 160) if gravest and stakes >= 2 and alarm > 0.35 else ""

@@ -9,11 +9,11 @@ from loomtui.domain import threads
 from loomtui.domain.claims import Claim
 from loomtui.domain.readings import Outcome
 from loomtui.domain.records import Record
-from loomtui.memory.reading import features, pairs, sentences
+from loomtui.memory.reading import classifier, features, pairs, sentences
+from loomtui.memory.reading.classifier import Vector, Weighing
 from loomtui.memory.reading.pairs import Side
 from loomtui.memory.reading.scoring import Scorer
 
-_SURROUNDINGS = 600
 _OFTEN, _OFTEN_SHARE = 5, 0.08
 
 
@@ -29,12 +29,16 @@ class Finding:
 
 
 class Comparison:
-    def __init__(self, scorer: Scorer, sources: Mapping[str, Record], recent: Sequence[str]) -> None:
+    def __init__(
+        self, scorer: Scorer, weighing: Weighing, sources: Mapping[str, Record], recent: Sequence[str]
+    ) -> None:
         """`sources` are by claim. `recent` is a sample of the user's mail."""
+        self.weighing = weighing
         self._recent = recent
         self._scorer = scorer
         self._sources = sources
         self._sides: dict[tuple[str, str], Side] = {}
+        self._wholes: dict[tuple[str, str], Side] = {}
 
     async def of_claim(self, claim: Claim) -> Side:
         source = self._sources.get(claim.id)
@@ -50,28 +54,31 @@ class Comparison:
 
     async def of_whole(self, quote: str, record: Record) -> Side:
         """The same words with all that surrounds them, for "we can't supply it" says nothing of what "it" is."""
-        opening = sentences.split(record.text[:_SURROUNDINGS], record.author).sentences
-        gist = features.gist(threads.subject(record), opening)
-        vectors = await self._scorer.vectors([quote, gist])
-        setting = f"{threads.subject(record)} . {threads.sender_name(record)} . {record.text[:_SURROUNDINGS]}"
-        return Side(quote, vectors.get(quote), setting, vectors.get(gist))
+        if (record.id, quote) not in self._wholes:
+            subject, written = threads.subject(record), sentences.split(record.text, record.author).sentences
+            gist = features.gist(subject, written)
+            vectors = await self._scorer.vectors([quote, gist])
+            setting = pairs.setting(f"{subject} . {threads.sender_name(record)}", written)
+            self._wholes[record.id, quote] = Side(quote, vectors.get(quote), setting, vectors.get(gist))
+        return self._wholes[record.id, quote]
 
     def same_matter(self, claim: Side, words: Side) -> float:
         """The odds that words which change something are about this claim."""
-        return float(self._scorer.classifier.overturns @ pairs.describe(claim, words, self._common))
+        return self._odds(self.weighing.same_matter, claim, words)
 
     def same_thing_owed(self, claim: Side, words: Side) -> float:
         """The odds that words which settle something are about this commitment."""
-        return float(self._scorer.classifier.settles @ pairs.describe(claim, words, self._common))
+        return self._odds(self.weighing.same_thing_owed, claim, words)
+
+    def _odds(self, weights: Vector, claim: Side, words: Side) -> float:
+        return float(weights @ pairs.describe(claim, words, self._common))
 
     @cached_property
     def _common(self) -> frozenset[int]:
         """The words of any trade, and those of the user's own, such as the name of their biggest job."""
         counts = Counter(word for text in self._recent for word in features.topic_words(text))
         often = max(_OFTEN, _OFTEN_SHARE * len(self._recent))
-        return self._scorer.classifier.common.union(
-            features.hashed(word for word, count in counts.items() if count >= often)
-        )
+        return classifier.load().common.union(features.hashed(word for word, count in counts.items() if count >= often))
 
     async def _side(self, text: str, subject: str, setting: str) -> Side:
         if (text, setting) not in self._sides:

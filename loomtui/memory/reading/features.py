@@ -32,7 +32,11 @@ _GIST = 180
 
 def without_asides(sentence: str) -> str:
     """A link's question mark, or a question that is only being quoted, asks nothing."""
-    return _QUOTED.sub("this", _LINK.sub("link", sentence.replace("’", "'")))
+    return _QUOTED.sub("this", without_links(sentence))
+
+
+def without_links(sentence: str) -> str:
+    return _LINK.sub("link", sentence.replace("’", "'"))
 
 
 @lru_cache(maxsize=4096)

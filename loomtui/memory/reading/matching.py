@@ -12,7 +12,7 @@ from datetime import datetime, timedelta
 from loomtui.domain.claims import CURRENT, Basis, Claim, Kind, Status
 from loomtui.domain.readings import ActKind, Reading
 from loomtui.domain.records import Record, Voice
-from loomtui.memory.reading import changing, effects, settling
+from loomtui.memory.reading import changing, classifier, effects, settling
 from loomtui.memory.reading.comparison import Comparison, Finding
 from loomtui.memory.reading.scoring import Scorer
 from loomtui.settings.sections.personal import MeConfig
@@ -79,7 +79,8 @@ class _Exchanges:
 async def match(store: Store, scorer: Scorer, me: MeConfig) -> int:
     """Returns how many claims were settled or put in doubt."""
     work = await store.read(_gather)
-    comparison = Comparison(scorer, work.sources, work.recent)
+    weighing = classifier.weighing(with_network=await scorer.has_network())
+    comparison = Comparison(scorer, weighing, work.sources, work.recent)
     findings: list[Finding] = []
     exchanges = _Exchanges(work.later)
     for claim in work.open:

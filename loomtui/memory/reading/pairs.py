@@ -1,12 +1,15 @@
 """What the classifier sees of an open claim and some later words, to say whether they are about the same thing."""
 
-from collections.abc import Set
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
 
 import numpy as np
 
 from loomtui.memory.reading import features
 from loomtui.memory.reading.classifier import Vector
+
+_SURROUNDINGS = 600
+_PLAIN = 3.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,6 +18,10 @@ class Side:
     vector: Vector | None = None
     setting: str = ""  # what surrounds it, such as its subject and its author
     set_vector: Vector | None = None  # of the text in that setting
+
+
+def setting(heading: str, sentences: Sequence[str]) -> str:
+    return f"{heading} . {' '.join(sentences)[:_SURROUNDINGS]}"
 
 
 def describe(earlier: Side, later: Side, common: Set[int]) -> Vector:
@@ -35,6 +42,19 @@ def describe(earlier: Side, later: Side, common: Set[int]) -> Vector:
         bool(old & new),
     ]
     return np.array(found, dtype=np.float32)
+
+
+def worth_quoting(about: float, changes: float) -> float:
+    """Of the sentences that may change a claim: "Bad news, I'm afraid" is a clear sign, and a poor quote."""
+    return about + min(changes, _PLAIN)
+
+
+def case_for_change(*, of_words: float, of_whole: float, changes: float) -> Vector:
+    """The odds that a sentence is about a claim, that its whole record is, and that it changes something.
+
+    They are capped, because one very strong sign must not make up for the lack of another.
+    """
+    return np.array([1.0, *(min(odds, _PLAIN) for odds in (of_words, of_whole, changes))], dtype=np.float32)
 
 
 def _likeness(one: Side, other: Side) -> float:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, TypeAlias
 
 from loomtui.domain.progress import Report, unreported
+from loomtui.models.embedding.files import ModelFiles
 from loomtui.settings.sections.models import EmbeddingConfig
 
 if TYPE_CHECKING:
@@ -37,6 +38,10 @@ class Embedder(ABC):
 
     async def fetch(self, report: Report = unreported) -> None:  # noqa: B027
         """Download the model if that is needed. Nothing else downloads, so a search never waits for it."""
+
+    def default_files(self) -> ModelFiles | None:
+        """The model's files, if it is the default one, used in the default way, and has been downloaded."""
+        return None
 
     async def reads(self, text: str) -> bool:
         """Whether the model knows the script that `text` is written in. If not, its vector would mislead."""

@@ -52,6 +52,9 @@ class LocalEmbedder(Embedder):
         self._files = self._files or files.find(self.config)
         return self._files
 
+    def default_files(self) -> files.ModelFiles | None:
+        return self._found() if self.identity == EmbeddingConfig().name else None
+
     async def reads(self, text: str) -> bool:
         letters = [letter for letter in text if letter.isalpha()]
         if 2 * sum(letter > _LAST_LATIN for letter in letters) <= len(letters):
