@@ -19,6 +19,7 @@ Judged = tuple[Example, Scores, np.ndarray]  # with its scores from the words, a
 
 SENTENCES = Recipe(strength=10, fewest=6)
 MAILS = Recipe(strength=20, fewest=5)
+_SURER = 0.5  # The network is surer that a mail asks nothing than it should be of mail that is unlike its examples.
 
 
 def main() -> None:
@@ -51,7 +52,8 @@ def _fit_the_rest(network: Network, requests: list[tuple[str, bool]]) -> None:
     written, asked = scored[: -len(requests)], scored[-len(requests) :]
     common = pair_models.common_words([example.text for example in sentences])
     embedded = vectors.embed(pair_models.texts())
-    _weigh(written, asked, pair_models.PairModels({}, set(common)), embedded, with_network=False)
+    on_words = _weighing(written, asked, pair_models.PairModels({}, set(common)), embedded)
+    np.savez_compressed(classifier.weighing_path(with_network=False), **on_words)
 
     print("The words and the network, blended")
     written, asked = (_hear(network, some) for some in (written, asked))
@@ -64,7 +66,10 @@ def _fit_the_rest(network: Network, requests: list[tuple[str, bool]]) -> None:
     ]
     blends = _blends(written, in_notes)
     written, asked = ([_blended(*pair, *blends) for pair in some] for some in (written, asked))
-    _weigh(written, asked, pair_models.PairModels(embedded, set(common)), embedded, with_network=True)
+    on_both = _weighing(written, asked, pair_models.PairModels(embedded, set(common)), embedded)
+    on_both["notice_needs"] = on_words["notice_needs"]  # Too few notices are held back to fit it again.
+    on_both["person_needs"][0] += _SURER
+    np.savez_compressed(classifier.weighing_path(with_network=True), **on_both)
     np.savez_compressed(
         classifier.WORDS,
         **by_sentence.arrays("sentence", list(sentence_heads.values())),
@@ -123,22 +128,15 @@ def _blended(scored: Scored, heard: Heard, of_sentences: np.ndarray, of_whole: n
     return Scored(scored.mail, each, mixed(scored.whole, heard.whole, of_whole))
 
 
-def _weigh(
-    mails: list[Scored],
-    requests: list[Scored],
-    pairs: pair_models.PairModels,
-    embedded: dict[str, np.ndarray],
-    *,
-    with_network: bool,
-) -> None:
+def _weighing(
+    mails: list[Scored], requests: list[Scored], pairs: pair_models.PairModels, embedded: dict[str, np.ndarray]
+) -> dict[str, np.ndarray]:
     same_matter = pairs.same_matter()
-    np.savez_compressed(
-        classifier.weighing_path(with_network=with_network),
-        **mail_models.fit(mails, requests),
-        same_matter=same_matter,
-        same_thing_owed=pairs.same_thing_owed(embedded),
-        overturns=pairs.overturns(mails, same_matter),
-    )
+    return mail_models.fit(mails, requests) | {
+        "same_matter": same_matter,
+        "same_thing_owed": pairs.same_thing_owed(embedded),
+        "overturns": pairs.overturns(mails, same_matter),
+    }
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ from loomtui.memory.reading import evidence
 from loomtui.memory.reading.classifier import Scores
 from training.examples import Mail
 
-_REQUESTS_WEIGHT = 0.15
+_REQUESTS_WEIGHT = 0.4
 
 
 @dataclass(frozen=True)

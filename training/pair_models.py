@@ -19,7 +19,8 @@ _COMMON_WORDS = 200
 # Most of what is compared in use has nothing to do with the claim, so each pair is also mixed up this many times.
 _MIXED_UP = 3
 _NEIGHBOURS = 40  # It is mixed up with claims like its own, since all of one person's mail is from one trade.
-_FAINT = -3.0  # A mail with no stronger sign of a change is never compared with a claim.
+_BOLDER_ON_WORDS = 1.5  # Words alone are seldom sure of a match, and would otherwise flag very little.
+_QUIET_WEIGHT = 4.0  # Far more of real mail overturns nothing than in the stories.
 
 
 def common_words(texts: Sequence[str]) -> list[int]:
@@ -75,11 +76,13 @@ class PairModels:
     def overturns(self, mails: Sequence[Scored], same_matter: np.ndarray) -> np.ndarray:
         """Each mail that may change something is held against every decision before it, as it is in use."""
         scores = {id(scored.mail): scored.sentences for scored in mails}
-        rows, answers = [], []
+        rows, answers, weights = [], [], []
         for later in (later for story in stories.every() for later in story.mails if id(later.mail) in scores):
             mail = later.mail
-            changes = {text: heads["changes"] for text, heads in zip(mail.texts, scores[id(mail)], strict=True)}
-            if not (leads := [text for text in changes if changes[text] > _FAINT]):
+            changes = {
+                text: pairs.sign_of_change(heads) for text, heads in zip(mail.texts, scores[id(mail)], strict=True)
+            }
+            if not (leads := [text for text in changes if changes[text] > pairs.FAINTEST_SIGN]):
                 continue
             for earlier in (*later.ties["overturns"], *later.ties["mentions"], *later.untied("S")):
                 about = {text: same_matter @ self._describe(earlier, self._side(text, mail.subject)) for text in leads}
@@ -87,7 +90,10 @@ class PairModels:
                 whole = same_matter @ self._describe(earlier, self._whole(quote, mail))
                 rows.append(pairs.case_for_change(of_words=about[quote], of_whole=whole, changes=changes[quote]))
                 answers.append(earlier in later.ties["overturns"])
-        return _fit("it overturns", rows, answers)
+                weights.append(1.0 if later.ties["overturns"] else _QUIET_WEIGHT)
+        fitted = _fit("it overturns", rows, answers, weights)
+        fitted[0] += 0.0 if self._vectors else _BOLDER_ON_WORDS
+        return fitted
 
     def _describe(self, earlier: Earlier, later: Side) -> np.ndarray:
         return pairs.describe(self._side(earlier.line.text, earlier.subject), later, self._common)
@@ -100,7 +106,9 @@ class PairModels:
         return Side(quote, self._vectors.get(quote), pairs.setting(mail.subject, mail.texts), gist)
 
 
-def _fit(name: str, rows: Sequence[np.ndarray], answers: Sequence[bool]) -> np.ndarray:
-    model = LogisticRegression(C=10, fit_intercept=False, max_iter=1000).fit(np.stack(rows), answers)
+def _fit(
+    name: str, rows: Sequence[np.ndarray], answers: Sequence[bool], weights: Sequence[float] | None = None
+) -> np.ndarray:
+    model = LogisticRegression(C=10, fit_intercept=False, max_iter=1000).fit(np.stack(rows), answers, weights)
     print(f"  {name:<19}{sum(answers):>6} of {len(answers):>5}   F1 {f1_score(answers, model.predict(rows)):.2f}")
     return model.coef_[0].astype(np.float32)

@@ -14,6 +14,7 @@ _PITCH_WEIGHT = 0.3
 _UNLABELLED_WEIGHT = 0.15
 # Their label is broader than ours: it takes in advertisements, and "call me if you have questions".
 _REQUESTS_WEIGHT = 0.35
+_REQUESTS_WEIGHT_FOR_WORDS = 0.9  # Words alone carry over poorly from written examples to real mail.
 _VARIED_WEIGHT = 0.5
 _NEAR_MISS_WEIGHT = 0.4  # Words that leave one claim standing may still change something else.
 _SHORT = 45
@@ -67,12 +68,12 @@ def alone() -> list[Example]:
     return [_sentence(line.text, _of_line(line)) for line in examples.sentences()]
 
 
-def of_requests(requests: list[tuple[str, bool]]) -> list[Example]:
+def of_requests(requests: list[tuple[str, bool]], weight: float = _REQUESTS_WEIGHT) -> list[Example]:
     found = []
     for text, asks in requests:
         others = dict.fromkeys(_LETTERS, False)
         weights = dict.fromkeys(others, 3 * _UNLABELLED_WEIGHT if asks else _UNLABELLED_WEIGHT)
-        found.append(_sentence(text, others | {"asks": asks}, asks=_REQUESTS_WEIGHT, **weights))
+        found.append(_sentence(text, others | {"asks": asks}, asks=weight, **weights))
     return found
 
 
@@ -84,7 +85,7 @@ def for_sentences(requests: list[tuple[str, bool]]) -> list[Example]:
     for pair in examples.pairs("changes"):
         weight = _VARIED_WEIGHT if pair.yes else _NEAR_MISS_WEIGHT
         found.append(_sentence(pair.later, {"changes": pair.yes}, changes=weight))
-    return found + of_requests(requests)
+    return found + of_requests(requests, _REQUESTS_WEIGHT_FOR_WORDS)
 
 
 def _varied(written: list[Example]) -> list[Example]:

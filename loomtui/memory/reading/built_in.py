@@ -13,13 +13,14 @@ from loomtui.domain.readings import Act, ActKind, Needs, Origin, Outcome, Readin
 from loomtui.domain.records import Mail, Record, Voice
 from loomtui.domain.text import folded, one_line
 from loomtui.memory.curation.structure import marked_lines
-from loomtui.memory.reading import deadlines, evidence, features
+from loomtui.memory.reading import deadlines, evidence, features, pairs
 from loomtui.memory.reading.classifier import chance
 from loomtui.memory.reading.scoring import Scored, Sentence
 from loomtui.memory.reading.sentences import is_question
 from loomtui.settings.sections.personal import MeConfig
 
 _KNOWN, _WRITES_AGAIN, _GRAVE = 0.2, 0.5, 1.0
+_A_PERSON = 0.8  # To miss their request costs more than to show a needless card.
 _GRAVE_NEWS = 0.5
 _SLIGHT_NOTICE = -1.0
 _ONLY_COPIED, _NOT_ADDRESSED = -6.0, -2.0
@@ -27,11 +28,11 @@ _CLEAR = _TAUGHT_CLEARLY = 2.0
 # The examples hold far more idle questions than real mail does, so that there are enough to learn from.
 _QUESTION = 1.3
 _SELLING = 0.5  # To pass over a real person costs more than to show a pitch.
-_PROMISE = -0.3
+_PROMISE = -0.8
 _DECISION_IN_A_NOTE, _DECISION_IN_MAIL = -0.3, 1.2  # Mail is full of small answers that sound like decisions.
 _DATED = 1.0  # A sentence that names a coming day is more likely a promise.
 _LEAD = -2.2  # A weaker sign of a delivery or a change is kept too, since a claim that it fits can bear it out.
-_MOST_OF_A_KIND = 4
+_MOST_OF_A_KIND, _MOST_IN_A_NOTE = 4, 20  # The notes of one meeting may hold many decisions.
 _RULED_OUT = "It is like mail that you said was not for you."
 _STAKES_STEPS = (0.55, 1.6, 2.25)  # A fitted level shrinks toward the middle, so the steps do too.
 _MARKS_A_DECISION = re.compile(r"\bdeci(?:sion|ded)\b")
@@ -90,7 +91,7 @@ def _inbound(
     stakes, at_stake = _stakes(scored)
     odds = _need(scored, asking, origin) + history.taught
     odds += _KNOWN * history.known + _WRITES_AGAIN * history.writes_again + _GRAVE * (stakes == 3)
-    odds += _SLIGHT_NOTICE * (origin is Origin.NOTICE and stakes < 2)
+    odds += _A_PERSON if origin is Origin.PERSON else _SLIGHT_NOTICE * (stakes < 2)
     if not any(sentence.names_me and sentence.scores["asks"] > 0 for sentence in scored.sentences):
         odds += _addressing(mail, scored, me) / (2 if origin is Origin.PERSON else 4)
     for_me = _addressing(mail, scored, me) > _ONLY_COPIED
@@ -285,7 +286,7 @@ def _decisions(record: Record, sentences: list[Sentence]) -> list[Act]:
         ):
             statement = Statement(text=text, voice=Voice.USER, kind=Kind.DECISION, confidence=chance(score))
             acts.append(Act(kind=ActKind.STATES, quotes=(text,), confidence=chance(score), statement=statement))
-    return _strongest(acts)
+    return _strongest(acts, _MOST_OF_A_KIND if record.mail else _MOST_IN_A_NOTE)
 
 
 def _leads(record: Record, sentences: list[Sentence]) -> list[Act]:
@@ -300,13 +301,13 @@ def _leads(record: Record, sentences: list[Sentence]) -> list[Act]:
             withdrawing.append(
                 Act(kind=ActKind.SETTLES, quotes=quotes, confidence=chance(score), outcome=Outcome.WITHDRAWN)
             )
-        if (score := max(scores["changes"], min(scores["decides"] - 1, 0.0))) > _LEAD / 4:
+        if (score := pairs.sign_of_change(scores)) > pairs.FAINTEST_SIGN:
             changing.append(Act(kind=ActKind.CHANGES, quotes=quotes, confidence=chance(score)))
     return [*_strongest(delivering), *_strongest(withdrawing), *_strongest(changing)]
 
 
-def _strongest(acts: list[Act]) -> list[Act]:
-    return sorted(acts, key=lambda act: -act.confidence)[:_MOST_OF_A_KIND]
+def _strongest(acts: list[Act], most: int = _MOST_OF_A_KIND) -> list[Act]:
+    return sorted(acts, key=lambda act: -act.confidence)[:most]
 
 
 def _stakes(scored: Scored) -> tuple[int, str]:

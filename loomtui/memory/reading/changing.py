@@ -12,11 +12,12 @@ from loomtui.memory.reading import features, pairs
 from loomtui.memory.reading.classifier import chance, odds_of
 from loomtui.memory.reading.comparison import Comparison, Finding
 
-_LIKELY = 0.3  # A needless doubt costs one key, and a missed one leaves a wrong decision standing.
+_LIKELY = 0.2  # A needless doubt costs one key, and a missed one leaves a wrong decision standing.
 _BY_MEANING = 60  # The claims after these are compared only with words that have one in common with them.
 _NEARLY_AS_WELL = 0.8
-_FROM_A_PARTY = 1.5  # in log-odds, as is the next
+_FROM_A_PARTY = 1.5  # in log-odds, as are the rest
 _OF_ANOTHER_KIND = -4.0  # A new date seldom overturns a price or a budget.
+_CLEAR_SIGN, _ONLY_REPEATS = 1.5, -1.6  # The second counts for each step by which a sign falls short of the first.
 
 
 async def find(
@@ -77,9 +78,17 @@ async def _fit(claim: Claim, record: Record, acts: list[Act], comparison: Compar
         of_whole = comparison.same_matter(earlier, await comparison.of_whole(act.quote, record))
     case = pairs.case_for_change(of_words=about[act], of_whole=of_whole, changes=odds_of(act.confidence))
     odds = float(comparison.weighing.overturns @ case) + _FROM_A_PARTY * _names_sender(claim, record)
-    if features.kinds_of_value(claim.text) == {"amount"} and features.kinds_of_value(act.quote) == {"date"}:
-        odds += _OF_ANOTHER_KIND
-    return chance(odds), act.quote
+    return chance(odds + _by_values(claim, act)), act.quote
+
+
+def _by_values(claim: Claim, act: Act) -> float:
+    """Words that hardly sound like a change, and bring no new date or amount, most often only repeat the claim."""
+    old, new = features.kinds_of_value(claim.text), features.kinds_of_value(act.quote)
+    if old == {"amount"} and new == {"date"}:
+        return _OF_ANOTHER_KIND
+    if old & new and features.values(act.quote) - features.values(claim.text):
+        return 0.0
+    return _ONLY_REPEATS * max(_CLEAR_SIGN - odds_of(act.confidence), 0.0)
 
 
 def _names_sender(claim: Claim, record: Record) -> bool:

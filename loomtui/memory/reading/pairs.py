@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from loomtui.memory.reading import features
-from loomtui.memory.reading.classifier import Vector
+from loomtui.memory.reading.classifier import Scores, Vector
 
+FAINTEST_SIGN = -0.55
 _SURROUNDINGS = 600
 _PLAIN = 3.0
 
@@ -42,6 +43,11 @@ def describe(earlier: Side, later: Side, common: Set[int]) -> Vector:
         bool(old & new),
     ]
     return np.array(found, dtype=np.float32)
+
+
+def sign_of_change(scores: Scores) -> float:
+    """A new decision may take the place of an old one without saying so."""
+    return max(scores["changes"], min(scores["decides"] - 1, 0.0))
 
 
 def worth_quoting(about: float, changes: float) -> float:
