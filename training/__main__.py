@@ -19,7 +19,7 @@ Judged = tuple[Example, Scores, np.ndarray]  # with its scores from the words, a
 
 SENTENCES = Recipe(strength=10, fewest=6)
 MAILS = Recipe(strength=20, fewest=5)
-_SURER = 0.5  # The network is surer that a mail asks nothing than it should be of mail that is unlike its examples.
+_SURER = 0.7  # The network is surer that a mail asks nothing than it should be of mail that is unlike its examples.
 
 
 def main() -> None:

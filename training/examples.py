@@ -12,7 +12,7 @@ KINDS = ("personal", "cold", "bulk", "notice", "notice-action")
 # They need no card, so training leaves those out.
 _COURTESY = re.compile(
     r"(?i)(?:any|have|with|further) (?:\w+ )?questions|feel free|hesitate|if (?:you need|i can|we can)"
-    r"|please (?:find|see)\b"
+    r"|please (?:find|see|note|be advised)\b"
 )
 _ANSWERING = re.compile(r"(?i)^(?:(?:re|fwd?): *)+")  # The reader is given subjects without these.
 LABELS = set("AOPDWSCR!-")

@@ -19,7 +19,7 @@ _COMMON_WORDS = 200
 # Most of what is compared in use has nothing to do with the claim, so each pair is also mixed up this many times.
 _MIXED_UP = 3
 _NEIGHBOURS = 40  # It is mixed up with claims like its own, since all of one person's mail is from one trade.
-_BOLDER_ON_WORDS = 1.5  # Words alone are seldom sure of a match, and would otherwise flag very little.
+_BOLDER_ON_WORDS = 1.2  # Words alone are seldom sure of a match, and would otherwise flag very little.
 _QUIET_WEIGHT = 4.0  # Far more of real mail overturns nothing than in the stories.
 
 

@@ -34,9 +34,17 @@ def between(
         if (record := _event_record(db, claim)) and no_news(record):
             continue
         dated = record.event if record else None
-        if told := _change(claim, happened[claim.id], replaced.get(claim.id), rivals, dated):
+        if told := _change(claim, happened[claim.id], _first_replaced(claim, replaced), rivals, dated):
             ranked.append((told[0], claim.kind not in _STEERING, -int(claim.id[1:]), Line(told[1], claim.id)))
     return [row[3] for row in sorted(ranked)]
+
+
+def _first_replaced(claim: Claim, replaced: dict[str, Claim]) -> Claim | None:
+    """After several changes in the period, what held before them all."""
+    line = [claim]
+    while (earlier := replaced.get(line[-1].id)) and earlier not in line:
+        line.append(earlier)
+    return line[-1] if len(line) > 1 else None
 
 
 def _event_record(db: Db, claim: Claim) -> Record | None:

@@ -33,6 +33,7 @@ class Ingested:
     skipped: list[Problem] = field(default_factory=list)  # left out on purpose
     files: int = 0
     missing: int = 0  # files that were read from these folders before, and are gone
+    not_in_sent: int = 0  # mails from the user's address that lie outside a sent folder, and so are not their word
 
     def __str__(self) -> str:
         counts = f"{count(self.added, 'record')} added, {self.updated:,} updated, {self.unchanged:,} unchanged"
@@ -41,7 +42,11 @@ class Ingested:
         gone = (
             f" {count(self.missing, 'deleted file')} can still be recalled; see ingest --prune." if self.missing else ""
         )
-        return f"{count(self.files, 'file')}: {counts}{problems}.{gone}"
+        unproven = (
+            f" Not in a sent folder, so not taken as your word: {count(self.not_in_sent, 'mail')} from your address."
+            " If you wrote them, put them in a folder called Sent and read that."
+        )
+        return f"{count(self.files, 'file')}: {counts}{problems}.{gone}{unproven if self.not_in_sent else ''}"
 
 
 class Intake:
@@ -94,6 +99,7 @@ class Intake:
                 for piece in batch:
                     stored += len(piece.entries)
                     _count(result, piece)
+                    result.not_in_sent += sum(map(self._is_unproven, piece.entries))
                     if piece.last:
                         met.add(piece.source)
                 report(Progress(f"Reading {Path(batch[-1].source).name}", stored))
@@ -130,6 +136,13 @@ class Intake:
 
     async def set_unfinished(self, paths: list[str]) -> None:
         await self._store.write(meta.put, _UNFINISHED, paths or None)
+
+    def _is_unproven(self, entry: Entry) -> bool:
+        """A copy that the user sent to their own inbox is no sign of a misplaced folder."""
+        mail, owns = entry.mail, self._settings.config.me.owns
+        if mail is None or mail.sent or entry.kind != "mail":
+            return False
+        return owns(mail.sender) and not any(map(owns, (*mail.to, *mail.cc)))
 
     def _with_response(self, entry: Entry) -> Entry:
         """Readers do not know which of an event's guests is the user."""

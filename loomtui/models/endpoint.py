@@ -122,7 +122,9 @@ class Endpoint:
         return (names[0] if names else None), None
 
     def _explained(self, failure: Failure, key_name: str | None = None, key: str | None = None) -> Exception:
-        if key:
+        if key and key_name and os.environ.get(key_name):
+            advice = f"did not accept the API key {key_name}. Correct it in your environment, which comes first."
+        elif key:
             advice = f"did not accept the API key {key_name}. Replace it with `loomtui secret set {key_name}`."
         elif key_name:
             advice = f"needs an API key. Export {key_name}, or run `loomtui secret set {key_name}`."

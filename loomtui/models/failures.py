@@ -62,7 +62,9 @@ def classify(error: BaseException) -> tuple[str, str]:
         if isinstance(body := getattr(cause, "body", None), str) and body not in detail:
             detail = body[:4000]
     kinds = [kind for kind, names in _BY_CLASS.items() if names & classes]
-    kinds += [kind for kind, words in _BY_WORDS.items() if any(phrase in detail.lower() for phrase in words)]
+    # OpenAI and Gemini word spent credit and a rate limit alike. Only the error's code tells them apart.
+    said = " ".join([detail, *(str(getattr(cause, "code", "")) for cause in causes)]).lower()
+    kinds += [kind for kind, words in _BY_WORDS.items() if any(phrase in said for phrase in words)]
     kinds += [_BY_STATUS[status] for cause in causes if (status := getattr(cause, "status_code", 0)) in _BY_STATUS]
     return (kinds[0] if kinds else "failed"), detail
 

@@ -150,6 +150,8 @@ class Model:
                 {"role": "assistant", "content": reply.text[:600] or "(nothing)"},
                 {"role": "user", "content": prompt("loomtui.models", "json_again", problem=problem)},
             ]
+        if reply.truncated:
+            problem = "it was cut off at a limit on the length of its reply, perhaps the server's own"
         raise MalformedOutput(f"{self.name} gave no usable answer in {_TRIES} tries: {problem}.", usage)
 
     async def _complete_as(self, call: _Call, beside_schema: list[Message]) -> Reply:

@@ -58,6 +58,8 @@ async def _try_tools(model: Model) -> str | None:
     messages: list[Message] = [{"role": "user", "content": "When is the launch? Call look_up to find out."}]
     try:
         reply = await model.complete(messages, tools=[_TOOL], max_tokens=_ANSWER_TOKENS)
+        if not reply.tool_calls and reply.truncated:
+            return "Its reply was cut off before it called a tool, so that could not be tried."
         if not reply.tool_calls:
             return "It did not call a tool when asked to, so chat may not search further or draft anything."
         call = reply.tool_calls[0]

@@ -7,6 +7,7 @@ import sys
 
 from loomtui import __version__
 from loomtui.cli.main import root
+from tests.support.loop import ME, mail, now, sent_mail, tick, write_mail
 
 CLAIM_FIELDS = {"id", "text", "kind", "basis", "status", "about", "valid_from", "valid_until", "superseded_by"}
 
@@ -115,3 +116,18 @@ def test_short_commands_import_nothing_heavy():
         assert ran.returncode == 0
         assert not imported & {"textual", "litellm", "numpy", "onnxruntime", "pydantic", "httpx", "mcp", "keyring"}
         assert not imported & {"loomtui.strategy", "loomtui.connectors.syncing", "loomtui.memory.filing"}
+
+
+async def test_a_part_of_a_name_shows_the_one_person_who_has_it(cli, loom):
+    for sender in ("Kate Brandt <kb@example.com>", "Ana Ruiz <ar@example.com>", "Ana Lind <al@example.com>"):
+        await sent_mail(loom, sender)
+        await mail(loom, "Good to meet you.", sender=sender)
+    await tick(loom)
+    assert "Kate Brandt" in (await cli("people", "show", "kate")).out
+    assert "could be Ana Lind" in (await cli("people", "show", "Ana", status=1)).err
+
+
+async def test_ingest_says_when_my_own_mail_is_not_in_a_sent_folder(cli, loom, tmp_path):
+    write_mail(tmp_path / "mixed", now(loom), "I will send the list.", sender=ME, to="tom@example.com")
+    write_mail(tmp_path / "mixed", now(loom), "A note to myself.", sender=ME, to=ME)
+    assert "not taken as your word: 1 mail from your address" in (await cli("ingest", tmp_path / "mixed")).out

@@ -42,7 +42,7 @@ async def test_fragments_of_tool_calls_are_joined(loom, model):
 @pytest.mark.parametrize(
     ("answer", "words"),
     [
-        (Answer(f"Incorrect API key {KEY}", status=401), "did not accept the API key MY_KEY"),
+        (Answer(f"Incorrect API key {KEY}", status=401), "API key MY_KEY. Correct it in your environment"),
         (Answer("Slow down", status=429), "rate limit"),
         (Answer("No such model", status=404), "There is no model"),
         (Answer(f"Boom\n\x1b[2J at {KEY}", status=500), "failed: Boom"),

@@ -174,6 +174,14 @@ async def test_trouble_with_the_account_is_not_blamed_on_the_request(loom, kind,
     assert not isinstance(raised.value, Rejected), "curation would set the records aside"
 
 
+@pytest.mark.parametrize(("code", "words"), [("insufficient_quota", "out of credit"), ("rate_limit", "Wait a moment")])
+async def test_only_the_code_tells_spent_credit_from_a_rate_limit(loom, code, words):
+    message = "You exceeded your current quota, please check your plan and billing details."
+    with providers.OpenAI() as provider, pytest.raises(ModelError, match=words):
+        provider.refusal = Refusal(429, {"error": {"message": message, "type": code, "code": code}})
+        await in_background(loom, provider)
+
+
 async def test_lm_studio_tells_its_window_and_its_overflow(loom):
     with providers.LMStudio() as provider:
         model = loom.models.of(provider.config())

@@ -11,6 +11,17 @@ def lines(overview, name):
     return [line.text for part in overview.parts if part.name == name for line in part.lines]
 
 
+async def test_after_two_changes_it_tells_what_held_before_both(loom):
+    first = await say(loom, "Launch on 12 March", kind="decision", about="launch/date")
+    advance(loom, days=20)
+    since = loom.settings.clock.now()
+    for text in ("The launch has moved to 9 April", "Launch on 9 April"):
+        advance(loom, hours=1)
+        await say(loom, text, kind="decision", about="launch/date")
+    changed = lines(await loom.resume.build(since=since), "changed")
+    assert changed == [f"Launch on 9 April (was “Launch on 12 March” [{first.id}])"]
+
+
 async def test_resume_tells_the_five_things(loom):
     goal = await loom.frontier.add_goal("Win pilots", success=["three paid"])
     await loom.frontier.add_task("Call Ana", under=[goal.id], why="she asked for a demo")

@@ -5,7 +5,9 @@ from loomtui.cli.claim_lines import claim_table
 from loomtui.cli.dealings_lines import dealings_rows
 from loomtui.cli.frame import with_loom
 from loomtui.cli.output import Output, table
-from loomtui.domain.entities import Entity
+from loomtui.domain.entities import Entity, is_short_for
+from loomtui.domain.errors import BadInput
+from loomtui.domain.text import folded
 from loomtui.loom import Loom
 
 
@@ -24,6 +26,16 @@ def _lines(entities: list[Entity]) -> str:
     return table(rows, "Nobody yet. People come from mail, calendars and contacts: see `loomtui connect`.")
 
 
+def _meant(name: str, entities: list[Entity]) -> str:
+    """A first name or a surname is enough, if only one person has it."""
+    if any(folded(name) in map(folded, (entity.id, entity.name, *entity.aliases)) for entity in entities):
+        return name
+    fitting = [entity for entity in entities if is_short_for(name, entity.name)]
+    if len(fitting) > 1:
+        raise BadInput(f"{name} could be " + " or ".join(f"{one.name} ({one.id})" for one in fitting[:8]) + ".")
+    return fitting[0].id if fitting else name
+
+
 @command.command("list")
 @with_loom
 async def list_(loom: Loom, out: Output) -> None:
@@ -37,7 +49,7 @@ async def list_(loom: Loom, out: Output) -> None:
 @with_loom
 async def show(loom: Loom, out: Output, name: str) -> None:
     """Their addresses, what you owe each other, recent threads, your next meeting and the claims on them."""
-    page, now = await loom.people.page(name), loom.settings.clock.now()
+    page, now = await loom.people.page(_meant(name, await loom.memory.people.every())), loom.settings.clock.now()
     coming = page.next_meeting
     rows = [
         ("Next", f"[{coming.id}] {coming.title}, {coming.when(now)}" if coming else None),

@@ -20,7 +20,7 @@ from loomtui.memory.reading.sentences import is_question
 from loomtui.settings.sections.personal import MeConfig
 
 _KNOWN, _WRITES_AGAIN, _GRAVE = 0.2, 0.5, 1.0
-_A_PERSON = 0.8  # To miss their request costs more than to show a needless card.
+_A_PERSON = 0.6  # To miss their request costs more than to show a needless card.
 _GRAVE_NEWS = 0.5
 _SLIGHT_NOTICE = -1.0
 _ONLY_COPIED, _NOT_ADDRESSED = -6.0, -2.0

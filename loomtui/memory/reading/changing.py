@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Iterator, Mapping
 
 from loomtui.domain import threads
-from loomtui.domain.claims import Claim
+from loomtui.domain.claims import Basis, Claim
 from loomtui.domain.readings import Act, ActKind, Reading
 from loomtui.domain.records import Record
 from loomtui.domain.text import folded
@@ -77,8 +77,10 @@ async def _fit(claim: Claim, record: Record, acts: list[Act], comparison: Compar
     if record.mail:
         of_whole = comparison.same_matter(earlier, await comparison.of_whole(act.quote, record))
     case = pairs.case_for_change(of_words=about[act], of_whole=of_whole, changes=odds_of(act.confidence))
-    odds = float(comparison.weighing.overturns @ case) + _FROM_A_PARTY * _names_sender(claim, record)
-    return chance(odds + _by_values(claim, act)), act.quote
+    odds = float(comparison.weighing.overturns @ case)
+    odds += _FROM_A_PARTY if _names_sender(claim, record) else _by_values(claim, act)
+    # What was only guessed to be a decision is less worth a question.
+    return chance(odds) * (claim.confidence if claim.basis is Basis.INFERENCE else 1.0), act.quote
 
 
 def _by_values(claim: Claim, act: Act) -> float:

@@ -8,7 +8,8 @@ from functools import lru_cache
 from loomtui.memory.reading.sentences import is_question
 from loomtui.memory.recall.stop_words import STOP_WORDS
 
-_LINK = re.compile(r"(?:\b[a-z]{2,10}://|\bwww\.|\bmailto:)[^\s<>]*[^\s<>?.,!)]|\b[\w.+-]{1,64}@[\w.-]{1,255}\w", re.I)
+_LINK_START = r"\b(?:[a-z]{2,10}://|www\.|mailto:|[\w-]{1,63}\.[a-z]{2,10}/)"
+_LINK = re.compile(rf"{_LINK_START}[^\s<>]*[^\s<>?.,!)]|\b[\w.+-]{{1,64}}@[\w.-]{{1,255}}\w", re.I)
 _QUOTED = re.compile(r"“[^”\n]{12,300}”|\"[^\"\n]{12,300}\"|„[^“\n]{12,300}“|«[^»\n]{12,300}»|「[^」\n]{1,300}」")
 _TOKEN = re.compile(r"[$€£¥]|\d[\d,.:/]*\d\w*|\d\w*|n't|'(?:ll|d|ve|re|m|s)\b|[^\W\d]+?(?=n't)|[^\W\d]+|[?!,:;%]")
 _DAYS = frozenset("monday tuesday wednesday thursday friday saturday sunday mon tue tues thu thurs fri".split())  # noqa: SIM905

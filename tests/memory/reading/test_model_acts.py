@@ -50,6 +50,14 @@ async def test_nobody_else_can_take_on_work_for_the_user(loom, read, reported):
     assert (claim.owed.heading, claim.my_work) == ("Dan Whitlock asked you", False)
 
 
+async def test_mail_from_my_address_outside_the_sent_folder_owes_and_asks_nothing(loom, read):
+    headers = Mail(sender=ME, to=("dan@example.org",))
+    id = await say(loom, "Dan, I will get you the list.", author="Sam Lee", kind="mail", mail=headers)
+    assert await read(reading(id, act("promises", "I will get you the list", by="me", to="Dan"), needs="reply")) == []
+    assert "not in a sent folder" in read.checks[0][1]
+    assert (await loom.loop.tick()).cards == []
+
+
 async def test_a_later_record_settles_what_an_earlier_one_in_the_same_request_made(loom, model, read):
     asked = await mail(loom, "All that is missing is your signature.", thread="t")
     answered = await sent(loom, "Here it is.", thread="t")

@@ -37,6 +37,14 @@ async def test_a_decision_in_my_own_prose_is_flagged_by_later_mail(loom, embedde
     assert MOVED in (await loom.context.build("stocktake", 2000)).text.split(f"[{claim.id}]")[1].split("\n")[0]
 
 
+async def test_every_decision_in_a_long_note_is_kept(loom, tmp_path):
+    matters = ["paint the hall", "sell the van", "hire a cook", "close the annex", "drop the lunch menu", "buy a till"]
+    (note := tmp_path / "2026-03-01 meeting.md").write_text(" ".join(f"We decided to {one}." for one in matters))
+    await loom.memory.intake.files([note], mine=True)
+    await loom.memory.reader.run()
+    assert len(await loom.memory.claims.state()) == len(matters)
+
+
 async def test_a_new_date_puts_no_budget_in_doubt(loom):
     await say(loom, "Spend at most 8,000 euros before the stocktake", kind="constraint")
     advance(loom, days=1)

@@ -166,6 +166,9 @@ class ActCheck:
         return self.window.conversation.names.get(name.strip().lower(), full)
 
     def _commitment(self, by: str | None, to: str | None) -> list[Act]:
+        mail = self.part.record.mail
+        if mail and not self._mine and self.window.conversation.names.get(mail.sender) == "me":
+            raise Dropped("it has your address as its sender, but is not in a sent folder")
         speaker, listener = ("", self._addressee()) if self._mine else (self._speaker, "")
         asks = self.reported.act == "asks" or (by == "" and not self._mine)
         if by is None:
