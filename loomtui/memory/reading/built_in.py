@@ -29,7 +29,7 @@ _CLEAR = _TAUGHT_CLEARLY = 2.0
 _QUESTION = 1.3
 _SELLING = 0.5  # To pass over a real person costs more than to show a pitch.
 _PROMISE = -0.8
-_DECISION_IN_A_NOTE, _DECISION_IN_MAIL = -0.3, 1.2  # Mail is full of small answers that sound like decisions.
+_DECISION_IN_A_NOTE, _DECISION_IN_MAIL = -0.1, 1.2  # Mail is full of small answers that sound like decisions.
 _DATED = 1.0  # A sentence that names a coming day is more likely a promise.
 _LEAD = -2.2  # A weaker sign of a delivery or a change is kept too, since a claim that it fits can bear it out.
 _MOST_OF_A_KIND, _MOST_IN_A_NOTE = 4, 20  # The notes of one meeting may hold many decisions.

@@ -16,7 +16,7 @@ from loomtui.models.errors import EmbedderUnavailable
 
 _MOST_SENTENCES = 200
 _OPENING = 12  # the sentences by which a mail is judged as a whole
-_JUNK = -2.5
+_IDLE_NOTICE = 0.0
 _KEPT_VECTORS = 8000
 _CLEAR = 2.0
 
@@ -91,9 +91,10 @@ class Scorer:
         # The classifier takes a name before a request to be someone else's.
         plain = {text: self._calling_me.sub("", text) or text for text in written}
         texts = list(dict.fromkeys(plain.values()))
-        junk = bool(record.mail and record.mail.bulk and heads.mail.score(opening)["needs"] < _JUNK)
-        # To load the network for each line of a chat would make the screen stutter.
-        heard = None if junk or record.kind == "turn" else await self._hear(subject, texts)
+        # The network knows people's prose, and takes a program's "view it online" for a request. And to load it for
+        # each line of a chat would make the screen stutter.
+        idle = _from_a_program(record) and heads.mail.score(opening)["needs"] < _IDLE_NOTICE
+        heard = None if idle or record.kind == "turn" else await self._hear(subject, texts)
         scores = {
             text: heads.sentence.score(features.of_sentence(text), row)
             for text, row in zip_longest(texts, heard.sentences if heard else ())
@@ -110,6 +111,11 @@ class Scorer:
 
     def names_me(self, text: str) -> bool:
         return self._my_name.search(text) is not None
+
+
+def _from_a_program(record: Record) -> bool:
+    mail = record.mail
+    return mail is not None and (mail.bulk or threads.is_unattended(mail.reply_to or mail.sender))
 
 
 def _is_foreign(sentence: str) -> bool:

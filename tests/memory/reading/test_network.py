@@ -51,10 +51,16 @@ async def test_a_request_beyond_what_the_network_reads_is_found_by_its_words(loo
 
 
 async def test_words_that_only_repeat_a_decision_raise_no_doubt(loom):
-    await say(loom, "The canteen closes at three from now on", kind="decision")
+    claim = await say(loom, "The canteen closes at three from now on", kind="decision")
     advance(loom, days=1)
     await mail(loom, "The sign on the door now says that the canteen closes at three.", subject="Canteen")
-    assert await tick(loom) == []
+    await tick(loom)
+    assert (await loom.memory.claims.get(claim.id)).doubt is None
+
+
+async def test_a_programs_footer_asks_nothing(loom):
+    text = "Lee closed this ticket.\n\nReply to this message to add a comment, or view it in the tracker."
+    assert (await reading_of(loom, text, sender="noreply@tracker.example", subject="[OPS-4] Disk")).needs == "nothing"
 
 
 @pytest.mark.parametrize("damaged", ["network", "tokenizer"])

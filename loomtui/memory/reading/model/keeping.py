@@ -151,6 +151,8 @@ class Keeper:
             return reading
         if record.voice is Voice.USER:
             return replace(reading, why="You wrote it.")
+        if self._windows[record.id].conversation.names.get(record.mail.sender) == "me":
+            return replace(reading, why="It has your own address as its sender.")
         asked = any(act.kind is ActKind.ASKS and act.owed and act.owed.by_me for act in acts)
         return replace(
             reading,
