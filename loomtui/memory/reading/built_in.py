@@ -21,7 +21,7 @@ from loomtui.settings.sections.personal import MeConfig
 
 _KNOWN, _WRITES_AGAIN, _GRAVE = 0.2, 0.5, 1.0
 _A_PERSON = 0.6  # To miss their request costs more than to show a needless card.
-_GRAVE_NEWS = 0.5
+_GRAVE_NEWS, _FOR_CLEAR_CHANGE = 0.5, 0.35  # The clearer the change, the less grave it need sound.
 _SLIGHT_NOTICE = -1.0
 _ONLY_COPIED, _NOT_ADDRESSED = -6.0, -2.0
 _CLEAR = _TAUGHT_CLEARLY = 2.0
@@ -185,8 +185,11 @@ def _calls_on(sentence: str, addresses: list[str]) -> str | None:
 
 def _grave_news(scored: Scored) -> str | None:
     """Words that end something important, as a notice to quit does. They need the user even if they ask nothing."""
-    grave = (one for one in scored.sentences if one.scores["grave"] > _GRAVE_NEWS and one.scores["changes"] > 0)
-    return next((sentence.text for sentence in grave), None)
+    for sentence in scored.sentences:
+        grave, changes = sentence.scores["grave"], sentence.scores["changes"]
+        if changes > 0 and grave + _FOR_CLEAR_CHANGE * min(changes, 2 * _CLEAR) > _GRAVE_NEWS:
+            return sentence.text
+    return None
 
 
 def _why_not(reading: Reading, scored: Scored, acts: list[Act], history: History) -> str:

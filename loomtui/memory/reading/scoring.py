@@ -16,7 +16,6 @@ from loomtui.models.errors import EmbedderUnavailable
 
 _MOST_SENTENCES = 200
 _OPENING = 12  # the sentences by which a mail is judged as a whole
-_IDLE_NOTICE = 0.0
 _KEPT_VECTORS = 8000
 _CLEAR = 2.0
 
@@ -93,8 +92,7 @@ class Scorer:
         texts = list(dict.fromkeys(plain.values()))
         # The network knows people's prose, and takes a program's "view it online" for a request. And to load it for
         # each line of a chat would make the screen stutter.
-        idle = _from_a_program(record) and heads.mail.score(opening)["needs"] < _IDLE_NOTICE
-        heard = None if idle or record.kind == "turn" else await self._hear(subject, texts)
+        heard = None if _from_a_program(record) or record.kind == "turn" else await self._hear(subject, texts)
         scores = {
             text: heads.sentence.score(features.of_sentence(text), row)
             for text, row in zip_longest(texts, heard.sentences if heard else ())
