@@ -90,7 +90,6 @@ class Network:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.log_severity_level = 4
-        options.enable_cpu_mem_arena = False
         base = np.memmap(files.network, mode="r")
         options.add_external_initializers_from_files_in_memory([BASE], [base], [len(base)])
         self._session = onnxruntime.InferenceSession(GRAPH.read_bytes(), options, providers=["CPUExecutionProvider"])
