@@ -47,6 +47,11 @@ class Mail:
     quoted: str = ""  # all in its body that the sender did not write: earlier mail, and a gateway's warning
     attachments: tuple[str, ...] = ()
     invitation: bool = False  # it carries an invitation, or an answer to one, which has a record of its own
+    # In sent mail, each recipient's address with the name that the user gave them.
+    names: tuple[tuple[str, str], ...] = field(default=(), metadata=PRIVATE)
+
+    def name_of(self, recipient: str) -> str:
+        return dict(self.names).get(recipient, "")
 
 
 @dataclass(frozen=True, slots=True)

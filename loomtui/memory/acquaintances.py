@@ -49,7 +49,7 @@ def _in_mail(record: Record, mail: Mail, is_mine: Callable[[str], bool]) -> Iter
     if not (mail.sent or is_mine(mail.sender)):
         yield record.author or "", mail.sender
     elif len(mail.to) + len(mail.cc) <= _CROWD:
-        yield from (("", address) for address in (*mail.to, *mail.cc))
+        yield from ((mail.name_of(address), address) for address in (*mail.to, *mail.cc))
 
 
 def _in_event(record: Record, event: Event) -> Iterator[tuple[str, str]]:

@@ -7,6 +7,7 @@ from email.message import Message
 from email.utils import getaddresses, parsedate_to_datetime
 
 from loomtui.domain.records import Mail
+from loomtui.domain.text import one_line
 from loomtui.ingest.dates import Dates
 from loomtui.ingest.decoding import decode
 
@@ -44,6 +45,12 @@ class Headers:
 
     def addresses(self, name: str) -> tuple[str, ...]:
         return tuple(dict.fromkeys(address for _, address in self.people(name)))
+
+    def recipient_names(self) -> tuple[tuple[str, str], ...]:
+        """Each address that has a name, with it. Outlook puts names in quotes, and repeats an address as its name."""
+        people = (*self.people("to"), *self.people("cc"))
+        names = ((address, one_line(name, 80).strip("'\" ")) for name, address in people)
+        return tuple((address, name) for address, name in names if name and "@" not in name)
 
     def author(self) -> str | None:
         people = self.people("from") or self.people("sender")

@@ -58,7 +58,12 @@ def _entries(message: Message, document: Document, received: datetime | str | No
     body = split_body("\n\n".join(parts.texts), subject, author or "")
     names = tuple(dict.fromkeys(name for name, _ in parts.files))
     mail = replace(
-        headers.mail(), sent=document.sent, quoted=body.quoted, attachments=names, invitation=parts.is_invitation
+        headers.mail(),
+        sent=document.sent,
+        quoted=body.quoted,
+        attachments=names,
+        invitation=parts.is_invitation,
+        names=headers.recipient_names() if document.sent else (),
     )
     dates = Dates(document.zone)
     time = headers.time(dates, document.now) or dates.maybe(received)

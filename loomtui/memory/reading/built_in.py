@@ -270,7 +270,7 @@ def _my_commitments(record: Record, scored: Scored, unmarked: list[Sentence], ow
         ask = _ask(record, scored, asking, replace(owed, direction=Direction.TO_ME), chance(odds))
         called = _calls_on(ask.quote, [*record.mail.to, *record.mail.cc])
         acts.append(
-            replace(ask, owed=Owed(Direction.TO_ME, called, called))
+            replace(ask, owed=Owed(Direction.TO_ME, record.mail.name_of(called) or called, called))
             if called not in (None, owed.address) and called
             else ask
         )

@@ -108,7 +108,7 @@ class BuiltInReader:
             return built_in.History()
         if record.voice is Voice.USER:
             first = next((address for address in mail.to if not me.owns(address)), "")
-            return built_in.History(recipient=correspondents.name_of(db, first) or "")
+            return built_in.History(recipient=correspondents.name_of(db, first) or mail.name_of(first))
         domain = mail.sender.rpartition("@")[2]
         colleague = not domain.startswith(_PUBLIC_MAIL) and any(
             own.lower().endswith(f"@{domain}") for own in me.addresses

@@ -151,7 +151,7 @@ def _names(db: Db, conversation: Conversation, me: MeConfig) -> dict[str, str]:
     for _, mail in mails:
         for address in (*mail.to, *mail.cc)[:20]:
             if address not in names:
-                names[address] = correspondents.name_of(db, address, remote=True) or address
+                names[address] = correspondents.name_of(db, address, remote=True) or mail.name_of(address) or address
     # Only an address makes someone "me", whatever they call themselves.
     others = {address: address if name.casefold() == "me" else name for address, name in names.items()}
     return {address: "me" if me.owns(address) else name for address, name in others.items()}
