@@ -3,7 +3,7 @@
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
-from typing import Any
+from typing import Any, ClassVar
 
 from loomtui.actions.kind import ActionKind, Means, remove_saved_file
 from loomtui.domain.actions import Actor, Effect, Outcome, Receipt
@@ -72,19 +72,34 @@ class AnswerInvitation(CalendarAction):
     will = "answer the invitation from {target}: {answer}"
 
 
-class CreateEvent(CalendarAction):
+class EventChange(CalendarAction):
+    """Its guests must hear of it, by mail if the calendar's server does not tell them."""
+
+    heading: ClassVar[str]  # the first word of that mail's subject
+    news: ClassVar[str]  # what that mail says
+    ends_event: ClassVar[bool] = False
+
+
+class CreateEvent(EventChange):
     name = "calendar.create"
     will = "create the event “{title}” on {start}"
+    heading = "Invitation"
+    news = "I would like to invite you to “{title}” on {when}."
 
 
-class MoveEvent(CalendarAction):
+class MoveEvent(EventChange):
     name = "calendar.move"
     will = "move “{title}” from {was} to {start}"
+    heading = "Moved"
+    news = "I have moved “{title}” to {when}."
 
 
-class CancelEvent(CalendarAction):
+class CancelEvent(EventChange):
     name = "calendar.cancel"
     will = "cancel “{title}” on {was}"
+    heading = "Cancelled"
+    news = "I have cancelled “{title}” on {when}."
+    ends_event = True
 
 
 class SaveEventFile(CalendarAction):

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 
+from loomtui.actions.calendar import CancelEvent, CreateEvent, MoveEvent
+from loomtui.actions.mail import SendMail
 from loomtui.cards.watchers.watcher import Scope
 from loomtui.domain.actions import Action, Outcome
 from loomtui.domain.agenda import span_words
@@ -14,23 +16,18 @@ from loomtui.store.db import Db
 from loomtui.store.intents import Intent
 
 _LOOKS_BACK = timedelta(days=30)
-# For each change: the subject's first word, and what the mail says.
-_WORDS = {
-    "calendar.create": ("Invitation", "I would like to invite you to “{title}” on {when}."),
-    "calendar.move": ("Moved", "I have moved “{title}” to {when}."),
-    "calendar.cancel": ("Cancelled", "I have cancelled “{title}” on {when}."),
-}
+_CHANGES = {kind.name: kind for kind in (CreateEvent, MoveEvent, CancelEvent)}
 
 
 def untold_guests(db: Db, scope: Scope, open: list[Card]) -> Iterator[Proposal]:
     """Only the latest change to each date is told."""
     latest: dict[str, Intent] = {}
-    for intent in intents.finished_of_kinds(db, db.now - _LOOKS_BACK, _WORDS):
+    for intent in intents.finished_of_kinds(db, db.now - _LOOKS_BACK, _CHANGES):
         if intent.receipt and intent.receipt.outcome is Outcome.VERIFIED and intent.action.recipients:
             latest[f"{intent.receipt.reference} {intent.action.payload.get('occurrence') or ''}"] = intent
     if not latest:
         return
-    cursors = scope.gate.connectors.cursors(db, "calendar.create")
+    cursors = scope.gate.connectors.cursors(db, CreateEvent.name)
     for series, intent in latest.items():
         silent = cursors.get(intent.action.connector or "", {}).get("tells_others") is False
         if silent and (proposal := _notice(db, scope, series, intent)):
@@ -40,7 +37,8 @@ def untold_guests(db: Db, scope: Scope, open: list[Card]) -> Iterator[Proposal]:
 def _notice(db: Db, scope: Scope, series: str, intent: Intent) -> Proposal | None:
     assert intent.receipt
     change, uid = intent.action.payload, intent.receipt.reference or ""
-    cancelled = intent.action.kind == "calendar.cancel"
+    kind = _CHANGES[intent.action.kind]
+    cancelled = kind.ends_event
     start = _time(db, change["was" if cancelled else "start"])
     end = _time(db, change["end"]) if change.get("end") else start
     if end < db.now and not change.get("series"):
@@ -50,10 +48,9 @@ def _notice(db: Db, scope: Scope, series: str, intent: Intent) -> Proposal | Non
         return None
     when = span_words(start, end, db.now, all_day=bool(change.get("all_day")))
     when += "" if change.get("all_day") else f" ({start:%Z})"
-    heading, words = _WORDS["calendar.create" if unheard_of else intent.action.kind]
-    said = words.format(title=change.get("title"), when=when) + " Every later date is off too." * bool(
-        change.get("series")
-    )
+    told = CreateEvent if unheard_of else kind
+    said = told.news.format(title=change.get("title"), when=when)
+    said += " Every later date is off too." if change.get("series") else ""
     invitation = {name: change.get(name) for name in ("title", "all_day", "occurrence", "location")} | {
         "method": "CANCEL" if cancelled else "REQUEST",
         "uid": uid,
@@ -61,10 +58,10 @@ def _notice(db: Db, scope: Scope, series: str, intent: Intent) -> Proposal | Non
         "start": start.isoformat(),
         "end": end.isoformat() if end > start else "",
     }
-    guests, subject = intent.action.recipients, f"{heading}: {change.get('title')}, {when}"
+    guests, subject = intent.action.recipients, f"{told.heading}: {change.get('title')}, {when}"
     body = f"Hello,\n\n{said}\n\n{scope.config.me.name}".rstrip()
     payload = {"to": guests, "cc": [], "subject": subject, "body": body, "invitation": invitation}
-    if not (action := scope.router.through_connector(db, Action("mail.send", guests[0], payload))):
+    if not (action := scope.router.through_connector(db, Action(SendMail.name, guests[0], payload))):
         return None
     return Proposal(
         type="event",
@@ -82,7 +79,7 @@ def _never_invited(db: Db, uid: str) -> bool:
     """Known only of an event that was made here. The guests of any other may have heard of it from elsewhere."""
     done = [one for one in intents.about_event(db, uid) if not (one.receipt and one.receipt.outcome is Outcome.FAILED)]
     kinds = {one.action.kind for one in done}
-    return "calendar.create" in kinds and "mail.send" not in kinds
+    return CreateEvent.name in kinds and SendMail.name not in kinds
 
 
 def _sequence(db: Db, uid: str, start: datetime, *, cancelled: bool) -> int:
