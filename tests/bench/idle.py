@@ -1,5 +1,6 @@
 """What the open app costs while nobody touches it, after a question has loaded all that recall and chat need."""
 
+import subprocess
 import time
 from contextlib import suppress
 
@@ -7,7 +8,8 @@ import psutil
 
 from tests.bench import corpus
 from tests.bench.figures import show
-from tests.bench.terminal import BARE_APP, FILLED, LOOMTUI, Terminal
+from tests.bench.ingest import write_mailbox
+from tests.bench.terminal import BARE_APP, FILLED, LOOMTUI, Terminal, environment
 
 SECONDS = 60
 
@@ -22,12 +24,16 @@ def megabytes(terminal: Terminal, kind: str) -> float:
     return total / 1e6
 
 
+def ask(app: Terminal) -> None:
+    app.send("What was said about the invoice?\r")
+    app.wait_for("memory · recall")
+    app.settle()
+
+
 def at_rest(size: int) -> None:
     with corpus.home(size) as home, Terminal(LOOMTUI, home) as app, Terminal(BARE_APP, home) as bare:
         app.wait_for(*FILLED)
-        app.send("What was said about the invoice?\r")
-        app.wait_for("memory · recall")
-        app.settle()
+        ask(app)
         bare.wait_for("A bare app")
         started, top = time.perf_counter(), app.lines[1:]
         spent = {terminal: terminal.cpu_seconds() for terminal in (app, bare)}
@@ -43,6 +49,19 @@ def at_rest(size: int) -> None:
             show(f"memory ({kind.upper()}), {of}", f"{used:.0f} MB", comparison, "under 300 MB", used < 300)
 
 
+def after_reading() -> None:
+    """The same, once the built-in reader has loaded its network for some new mail and let it go."""
+    with corpus.home(corpus.FULL) as home:
+        ingest = [*LOOMTUI, "ingest", write_mailbox(home / "new.mbox", seed=5, size=200), "--no-vectors"]
+        subprocess.run(ingest, env=environment(home), capture_output=True, check=True)
+        with Terminal(LOOMTUI, home) as app:
+            app.wait_for(*FILLED, "░ Reading")
+            ask(app)
+            used = megabytes(app, "rss")
+    show("memory (RSS), after reading 200 mails", f"{used:.0f} MB", "", "under 300 MB", used < 300)
+
+
 def main() -> None:
     for size in (corpus.TENTH, corpus.FULL):
         at_rest(size)
+    after_reading()

@@ -212,7 +212,7 @@ async def requests(embedded, how):
     show(f"requests, {how}: F1", f"{f1:.2f}", detail, "at least 0.75", f1 >= 0.75)
 
 
-async def speed(embedded, how):
+async def speed_on_long_mails(embedded, how):
     """Mails of ten sentences, none of which comes twice."""
     sentences = list(dict.fromkeys(text for text, _ in examples.requests(held_out=False)))
     async with opened("Sam", "sam@example.com", embedded) as (loom, _):
@@ -222,19 +222,31 @@ async def speed(embedded, how):
             text = "\n\n".join(sentences[at * 10 : at * 10 + 10])
             entries.append(Entry(text=text, kind="mail", title=f"Item {at}", time=now - timedelta(hours=at), mail=mail))
         await loom.store.write(file_entries, "mail", entries)
-        started, used = time.perf_counter(), time.process_time()
-        await loom.memory.reader.run()
-        rate, cpu = len(entries) / (time.perf_counter() - started), (time.process_time() - used) / len(entries)
-    show(f"{how}: mails read a second", f"{rate:.0f}", f"{cpu * 1000:.0f} ms of CPU each", "at least 30", rate >= 30)
+        await time_reading(loom, f"{how}: long mails read a second")
+
+
+async def speed_on_mailboxes(embedded, how):
+    """Every mailbox's mail at once, as in a first import."""
+    async with opened("Sam", "sam@example.com", embedded) as (loom, _):
+        await loom.memory.intake.files(sorted(MAILBOXES.glob("*/*/*.mbox")))
+        await time_reading(loom, f"{how}: the mailboxes' mails read a second")
+
+
+async def time_reading(loom, name):
+    started, used = time.perf_counter(), time.process_time()
+    count = (await loom.memory.reader.run()).records
+    rate, cpu = count / (time.perf_counter() - started), (time.process_time() - used) / count
+    show(name, f"{rate:.0f}", f"{count} mails, {cpu * 1000:.0f} ms of CPU each", "at least 30", rate >= 30)
 
 
 async def measure():
     for embedded, how in ((True, "embedding"), (False, "words")):
         for group, boxes in groups():
             await measure_group(group, boxes, embedded, how)
+        await speed_on_mailboxes(embedded, how)
         if examples.REQUESTS.exists():
+            await speed_on_long_mails(embedded, how)
             await requests(embedded, how)
-            await speed(embedded, how)
 
 
 def main():

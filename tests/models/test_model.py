@@ -11,6 +11,7 @@ from loomtui.domain.errors import BadInput
 from loomtui.models.errors import MalformedOutput, ModelError, WindowExceeded
 from loomtui.models.gateway import Gateway
 from loomtui.models.models import Models
+from loomtui.models.trial import try_out
 from loomtui.models.values import Delta, Usage
 from loomtui.settings.sections.models import ModelConfig
 from tests.support.model import Answer, ScriptedModel
@@ -97,6 +98,13 @@ async def test_structured_output_gives_up_and_says_what_it_cost(loom, model):
     with pytest.raises(MalformedOutput, match="3 tries") as raised:
         await loom.models.chat().structured(ASK, {"type": "object", "properties": {"n": {"type": "integer"}}})
     assert raised.value.usage.tokens == 360
+
+
+async def test_a_trial_blames_the_limit_and_not_the_model_when_every_reply_is_cut_off(loom, model):
+    model.respond_with(lambda _: Answer(text="Let me think", then="length"))
+    trial = await try_out(loom.models.chat())
+    assert len(trial.problems) == 2
+    assert all("cut off" in problem for problem in trial.problems)
 
 
 async def test_a_server_that_takes_no_schema_is_asked_in_words(loom, model):

@@ -29,7 +29,7 @@ async def test_people_come_from_mail_calendars_and_contacts_but_not_from_robots(
 
 async def test_someone_who_has_never_written_has_the_name_that_the_user_gave_them(loom):
     await say(loom, "Dana Whit signs off the budget", people=("Dana Whit",))
-    to = "\"'Dana Whit'\" <dw@example.com>, \"bo@example.com\" <bo@example.com>"
+    to = '"\'Dana Whit\'" <dw@example.com>, "bo@example.com" <bo@example.com>'
     await sent_mail(loom, to, "I will send you the deck by Friday.", days_ago=1)
     await tick(loom)
     assert await listed(loom) == {("Dana Whit", "dw@example.com"), ("bo@example.com", "bo@example.com")}
