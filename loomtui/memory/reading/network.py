@@ -4,6 +4,7 @@
 fits that one file and no other. Training shares `windows`, so a change to it needs `make train`.
 """
 
+import ctypes
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -50,6 +51,12 @@ def fits(files: ModelFiles) -> bool:
     """Whether this is the embedding model that it was trained on."""
     with files.network.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest() == BASE_SHA256
+
+
+def hand_back_memory() -> None:
+    """glibc would otherwise keep what a network and its work took, for as long as the app is open."""
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)
 
 
 def tokenizer_of(files: ModelFiles) -> "Tokenizer":

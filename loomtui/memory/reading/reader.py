@@ -1,6 +1,8 @@
 """The built-in reader as a service. Its queue is in the store, so any process can carry on where another stopped."""
 
 import asyncio
+import os
+from contextlib import aclosing
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -17,6 +19,7 @@ from loomtui.store.db import Db
 from loomtui.store.store import Store
 
 _BATCH = 16
+_AT_ONCE = min((os.cpu_count() or 1) + 1, 4)  # enough to keep the cores busy; more would slow the keys
 _SOLD_BEFORE = 1.5
 # Sharing one of these domains does not make two people colleagues.
 _PUBLIC_MAIL = (
@@ -52,6 +55,7 @@ class BuiltInReader:
         self._models = models
         self._giving_way = giving_way
         self._running = asyncio.Lock()
+        self._turns = asyncio.Semaphore(_AT_ONCE)
 
     async def run(self, report: Report = unreported, *, older: int | None = None) -> Read:
         """Read all recent mail and notes, and then at most `older` other records. Cheap when nothing is new."""
@@ -60,13 +64,13 @@ class BuiltInReader:
             if not result.waiting and not await self._store.read(matching.is_due):
                 return result
             me = self._settings.config.me
-            scorer = Scorer(self._models.embedder, me.name)
-            if result.waiting:
-                lately = self._settings.clock.now() - effects.HORIZON
-                recent = await self._store.read(readings.count_unread, lately)
-                total = result.waiting if older is None else min(result.waiting, recent + older)
-                await self._read(scorer, lately, total, result, report)
-            result.claims += await matching.match(self._store, scorer, me)
+            async with aclosing(Scorer(self._models.embedder, me.name)) as scorer:
+                if result.waiting:
+                    lately = self._settings.clock.now() - effects.HORIZON
+                    recent = await self._store.read(readings.count_unread, lately)
+                    total = result.waiting if older is None else min(result.waiting, recent + older)
+                    await self._read(scorer, lately, total, result, report)
+                result.claims += await matching.match(self._store, scorer, me)
             result.waiting = await self._store.read(readings.count_unread)
             return result
 
@@ -91,8 +95,9 @@ class BuiltInReader:
             result.records += len(batch)
 
     async def _score(self, scorer: Scorer, record: Record) -> Scored:
-        await self._giving_way.wait()
-        return await scorer.score(record)
+        async with self._turns:
+            await self._giving_way.wait()
+            return await scorer.score(record)
 
     def _keep(self, db: Db, batch: list[Record], scores: list[tuple[Record, Scored, float]], known: set[str]) -> int:
         readings.dequeue(db, [record.id for record in batch])

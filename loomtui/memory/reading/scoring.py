@@ -47,6 +47,11 @@ class Scorer:
         self._my_name = re.compile(rf"\b{first}\b", re.IGNORECASE)
         self._calling_me = re.compile(rf"^@?{first} ?[,:–—-] *|, {first}(?=[,.?!])", re.IGNORECASE)
 
+    async def aclose(self) -> None:
+        if self._opening:
+            self._opening = None
+            await asyncio.to_thread(network.hand_back_memory)
+
     async def has_network(self) -> bool:
         """False when it works on words alone."""
         return self._files is not None and await asyncio.to_thread(network.fits, self._files)
