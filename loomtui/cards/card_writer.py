@@ -98,6 +98,8 @@ def worded(db: Db, card: Card) -> Card:
     def wording(action: Action | None) -> Wording:
         if action:
             return kind_of(action).wording(db)
+        if card.choices and not card.proposal.actions:
+            return Wording(f"keep your answer for {one_line(card.proposer, 60)} to read; nothing else changes")
         if card.is_group:
             return Wording("list these cards one by one")
         return Wording("note that you have seen this; nothing else changes")

@@ -127,6 +127,8 @@ def of_mails(
         if answers.to(record, lesson.time if lesson else record.when):
             outcome = "you answered it"
         dates = [claim.due for claim in made if _binds_me(claim)] or [reading.due if reading else None]
+        if not lesson and _day_has_passed(made):
+            verdict, dates = replace(verdict, priority=3, weight=_WEIGHTS[3], reasons=()), []
         found.append(
             Triaged(
                 record,
@@ -146,6 +148,12 @@ def of_mails(
 def _times_before(record: Record, reading: Reading | None, unanswered: list[Record]) -> int:
     chasing = reading is not None and any(act.chasing for act in reading.of_kind(ActKind.ASKS))
     return sum(threads.continues(record, earlier) for earlier in unanswered) or int(chasing and bool(unanswered))
+
+
+def _day_has_passed(drawn: list[Claim]) -> bool:
+    """As with an invitation to a lunch that is over. An answer would still be polite, but nothing is late."""
+    requests = [claim for claim in drawn if claim.owed and claim.owed.requested and claim.owed.by_me]
+    return bool(requests) and all(claim.status is Status.EXPIRED for claim in requests)
 
 
 def _binds_me(claim: Claim) -> bool:

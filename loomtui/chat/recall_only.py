@@ -51,7 +51,8 @@ async def answer(scope: Scope, services: CtxHost, question: str) -> tuple[str, l
         advice = _ADD_FILES if await memory.is_empty() else "Try other words."
         parts.append(f"Nothing in memory matches. {advice}")
     parts.append(f"*Recall only: no model is in use. {one_line(await memory.recall_note() or '')}".rstrip() + "*")
-    cited = [*holding, *(hit.id for hit in (further if holding else passages))]
+    doubting = [claim.doubt.record for claim in holding.values() if claim.doubt]
+    cited = [*holding, *doubting, *(hit.id for hit in (further if holding else passages))]
     memory.note(cited)
     return "\n\n".join(parts), cited
 
@@ -80,11 +81,12 @@ def _source(hit: Hit, now: datetime) -> str:
 
 
 def _claim_line(claim: Claim, now: datetime) -> str:
-    who = "You" if claim.voice is Voice.USER else (claim.author or "A source").partition(" <")[0]
+    who = "You" if claim.voice is Voice.USER else (claim.author or "Imported").partition(" <")[0]
     doubt = "disputed" if claim.rivals else "may have changed" if claim.needs_review else ""
     guess = "untested" if claim.basis is Basis.HYPOTHESIS else ""
     source = ", ".join(filter(None, [literal(who, 40), day(claim.valid_from, now), doubt, guess]))
-    return f"**{source}** [{claim.id}] {literal(claim.titled, _WIDTH)}"
+    line = f"**{source}** [{claim.id}] {literal(claim.titled, _WIDTH)}"
+    return f"{line}\n\n{literal(claim.doubt.told(now, _WIDTH))} [{claim.doubt.record}]" if claim.doubt else line
 
 
 def _passage_line(hit: Hit, question: str, now: datetime) -> str:

@@ -1,7 +1,7 @@
 """The mail that the user writes: whom a reply goes to, and what a reply or a forward carries over."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from email.utils import getaddresses
 from typing import Any, Self
@@ -119,13 +119,18 @@ def forward_subject(record: Record) -> str:
     return title if threads.is_forward(record) else f"Fwd: {title}".strip()
 
 
-def forwarded_text(record: Record) -> str:
-    """The mail as it is passed on, under the lines that other mail programs recognise."""
+def forwarded_text(record: Record, carried: Sequence[Record]) -> str:
+    """The mail as it is passed on, with the mails that it passed on itself."""
+    return "\n\n".join(map(_passed_on, (record, *carried)))
+
+
+def _passed_on(record: Record) -> str:
+    """Under the lines that other mail programs recognise."""
     mail = record.mail or Mail()
-    named = record.author and record.author != mail.sender
+    named = mail.sender and record.author and record.author != mail.sender
     headers = {
-        "From": f"{record.author} <{mail.sender}>" if named else mail.sender,
-        "Date": f"{record.when:%a, %d %b %Y %H:%M %z}",
+        "From": f"{record.author} <{mail.sender}>" if named else mail.sender or record.author,
+        "Date": record.time and f"{record.time:%a, %d %b %Y %H:%M %z}",
         "Subject": record.title,
         "To": ", ".join(mail.to),
         "Cc": ", ".join(mail.cc),

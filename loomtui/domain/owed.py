@@ -1,11 +1,16 @@
 """What is owed, in either direction, as lists and cards show it."""
 
+import re
 from dataclasses import dataclass, field
 from datetime import datetime
 
 from loomtui.domain.claims import Direction, Doubt, Quote
 from loomtui.domain.plain import PRIVATE
+from loomtui.domain.text import one_line
 from loomtui.domain.times import day, moment
+
+_FULL_SENTENCE = 8  # words
+_POINTING = frozenset({"it", "this", "that", "them", "these", "those", "know", "answer", "back", "below"})
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -27,6 +32,7 @@ class Debt:
     overdue: bool = False
     doubt: Doubt | None = None  # later words that may have settled it
     local_only: bool = False
+    agrees_to: str = field(default="", metadata=PRIVATE)  # the request that a bare "Will do" answers
     claims: tuple[str, ...] = field(default=(), metadata=PRIVATE)  # its own, and those of its reminders
 
     @property
@@ -36,7 +42,18 @@ class Debt:
     @property
     def titled(self) -> str:
         """With its subject, since "I'll send it on Friday" does not say what."""
-        return f"{self.subject}: {self.text}" if self.subject else self.text
+        heading = self.agrees_to or (self.subject and f"{self.subject}:")
+        return f"{heading} {self.text}".lstrip()
+
+    @property
+    def briefly(self) -> str:
+        """For a line that may be cut short, so whatever says most comes first."""
+        matter = self.agrees_to or one_line(self.subject, 60)
+        if not matter or matter.casefold() in self.text.casefold():
+            return self.text
+        words = re.findall(r"[\w'’]+", self.text.casefold())
+        says_what = len(words) >= _FULL_SENTENCE and _POINTING.isdisjoint(words)
+        return f"{self.text} · {matter}" if says_what else f"{matter} · {self.text}"
 
     def timing(self, now: datetime) -> str:
         """Such as "3 days late", "due today" or "since 3 Feb"."""

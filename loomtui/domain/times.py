@@ -5,6 +5,7 @@ from datetime import datetime, time, timedelta
 
 from loomtui.domain.errors import BadInput
 
+_NEAR = timedelta(days=60)
 END_OF_DAY = time(23, 59)  # when something that is due on a day is due
 
 _UNITS = {"minute": 1, "min": 1, "m": 1, "hour": 60, "h": 60, "day": 1440, "d": 1440, "week": 10080, "w": 10080}
@@ -130,9 +131,10 @@ def _only_offsets(name: str | None, offset: int | None) -> int | None:
 
 
 def day(when: datetime, now: datetime) -> str:
-    """`3 Feb`, with the year only where it is not this one."""
+    """`3 Feb`, with the year only where it is not this one and the day is not near."""
     when = when.astimezone(now.tzinfo)
-    return f"{when.day} {when:%b}" + ("" if when.year == now.year else f" {when.year}")
+    is_clear = when.year == now.year or abs(when - now) < _NEAR
+    return f"{when.day} {when:%b}" + ("" if is_clear else f" {when.year}")
 
 
 def moment(when: datetime, now: datetime) -> str:

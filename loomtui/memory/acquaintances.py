@@ -10,13 +10,14 @@ from collections.abc import Callable, Iterator
 from loomtui.domain.letters import ADDRESS
 from loomtui.domain.records import Event, Mail, Record
 from loomtui.domain.text import one_line
+from loomtui.domain.threads import is_unattended
 from loomtui.store import appearances, entities
 from loomtui.store.db import Db
 
 _BATCH = 500  # records
 _CROWD = 25  # Nobody knows all the guests of a larger meeting, or all who got a larger mail.
 _GUEST_LINE = re.compile(r"^With: (.*)", re.MULTILINE)
-_NOT_A_PERSON = re.compile(r"^(?:no|do)[-_.]?(?:not[-_.]?)?reply|[@.]calendar\.google\.com$")
+_ROOM = re.compile(r"[@.]calendar\.google\.com$")
 
 
 def read_some(db: Db, is_mine: Callable[[str], bool]) -> bool:
@@ -26,7 +27,7 @@ def read_some(db: Db, is_mine: Callable[[str], bool]) -> bool:
     for record in batch:
         people = []
         for name, address in _people_in(record, is_mine):
-            if is_mine(address) or not ADDRESS.fullmatch(address) or _NOT_A_PERSON.search(address):
+            if is_mine(address) or not ADDRESS.fullmatch(address) or is_unattended(address) or _ROOM.search(address):
                 continue
             if (name, address) not in known:
                 known[name, address] = _person(db, one_line(name, 80).strip("\"' "), address)

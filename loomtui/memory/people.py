@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from loomtui.domain.claims import Claim
 from loomtui.domain.entities import Entity, is_short_for, words_of
 from loomtui.domain.errors import BadInput
-from loomtui.domain.records import Record
-from loomtui.domain.text import folded
+from loomtui.domain.records import Record, Voice
+from loomtui.domain.text import folded, holds_words
 from loomtui.memory import acquaintances
 from loomtui.memory.ledger import Ledger
 from loomtui.settings.settings import Settings
@@ -95,7 +95,8 @@ def fullest_name(name: str, present: Collection[str]) -> str:
 def merge_short_names(db: Db, present: Collection[str], record: Record) -> None:
     """Merge "Dan" into "Dan Whitlock", who is in this record's thread, if nothing suggests another Dan.
 
-    That is so if this thread is all that is known of "Dan", or if he owes or is owed something at the sender's address.
+    That is so if this thread is all that is known of "Dan", if he owes or is owed something at the sender's address, or
+    if only the user has spoken of "Dan" and here greets the only Dan whom they know.
     """
     for full in present:
         kept = entities.named(db, full, "person")
@@ -108,5 +109,13 @@ def merge_short_names(db: Db, present: Collection[str], record: Record) -> None:
             threads = {one.thread for one in records.many(db, quoted).values()}
             addresses = {claim.owed.address for claim in known if claim.owed and claim.owed.person == short.name} - {""}
             is_sender = record.mail and addresses == {record.mail.sender} and is_short_for(full, record.author or "")
-            if is_sender or (record.thread and threads == {record.thread}):
+            is_greeted = all(claim.voice is Voice.USER for claim in known) and _greets(db, record, short, kept)
+            if is_sender or is_greeted or (record.thread and threads == {record.thread}):
                 entities.merge(db, short.id, kept.id)
+
+
+def _greets(db: Db, record: Record, short: Entity, full: Entity) -> bool:
+    if not (record.mail and full.name in dict(record.mail.names).values()):
+        return False
+    namesakes = {one.id for one in entities.every(db) if is_short_for(short.name, one.name)} - {short.id, full.id}
+    return not namesakes and holds_words(folded(record.text.partition("\n")[0]), folded(short.name))

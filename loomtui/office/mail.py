@@ -65,7 +65,8 @@ class Post:
         """`text` goes above the mail. With no subject, it takes the mail's own."""
         mail = await self.get(id)
         envelope = await _checked(replace(envelope, subject=envelope.subject or letters.forward_subject(mail)))
-        body = _draft(f"{text.strip()}\n\n{letters.forwarded_text(mail)}".lstrip())
+        passed_on = letters.forwarded_text(mail, await self._store.read(records.carried_by, mail))
+        body = _draft(f"{text.strip()}\n\n{passed_on}".lstrip())
         why = f"You are passing on a mail from {mail.author or 'an unknown sender'}."
         return await self._card(envelope, body, why, mail, forwards=True)
 

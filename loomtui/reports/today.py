@@ -150,9 +150,7 @@ def _threads_in_turn(debts: Sequence[Debt]) -> list[Debt]:
 def _debt(debt: Debt, now: datetime, card_for: dict[str, str]) -> Line:
     ids = [*debt.claims, *(quote.record for quote in reversed(debt.sources))]
     card = next((card_for[id] for id in ids if id in card_for), None)
-    words = one_line(debt.text, 160)
-    if debt.subject and debt.subject.casefold() not in words.casefold():
-        words = f"{one_line(debt.subject, 60)} · {words}"
+    words = one_line(debt.briefly, 220)
     who = short_name(debt.person)
     note = debt.timing(now)
     return Line.noted(

@@ -165,6 +165,8 @@ def score(box, noticed):
         waiting = [id for id in (*asks, *promised) if id in noticed.owed and id not in kept]
         early = [id for id in waiting if not any(claim.current for claim in noticed.owed[id])]
         yield faults("closed too early", early, waiting)
+        asked = [id for id in waiting if any(claim.current and claim.doubt for claim in noticed.owed[id])]
+        yield faults("asked about, though still open", asked, waiting)
 
     overturned = {id_of(row["by"]): row["decision"] for row in box.table("overturned.tsv") or WEEKS_OVERTURNED}
     flagged = {id: [by for text, by in noticed.doubts if words in text] for id, words in overturned.items()}

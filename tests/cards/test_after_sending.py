@@ -61,3 +61,12 @@ async def test_sending_brings_the_next_check_forward_once(loom):
         await loom.loop.run_due()
         assert (await loom.loop.status()).last_tick == sent_at
         advance(loom, seconds=10)
+
+
+async def test_forwarding_a_forward_passes_on_the_mail_inside_it(loom):
+    inner = "From: Clay Co <bills@clay.example>\nDate: 24 Feb 2026 14:03\nSubject: Invoice\n\nIt is 310 euros."
+    theirs = await mail(
+        loom, f"Can you pay this?\n\n---------- Forwarded message ---------\n{inner}", subject="Fwd: Bill"
+    )
+    draft = (await loom.mail.forward(theirs.id, Envelope(to=("cy@example.com",)))).draft
+    assert draft.index("Can you pay this?") < draft.index("Clay Co") < draft.index("It is 310 euros.")

@@ -108,3 +108,49 @@ async def test_the_command_and_the_tool_list_both_sides(loom, cli):
     await cli("owed", "done", mine["id"])
     assert [debt.id for debt in await loom.guest("agent").call("owed_list")] == [theirs["id"]]
     assert "not an open promise" in (await cli("owed", "drop", mine["id"], status=1)).err
+
+
+async def test_words_that_answer_one_thing_raise_no_question_about_another(loom):
+    words = "I'll pick up the linen tomorrow morning. Please print the allergen cards before you leave tonight."
+    asked = await sent_mail(loom, ANA, words, days_ago=0.3, subject="Prep")
+    await mail(loom, "Cards are printed and in the blue crate.", subject="Re: Prep", In_Reply_To=asked)
+    await tick(loom)
+    assert [(debt.by_me, debt.doubt) for debt in await loom.memory.owed.every()] == [(True, None)]
+
+
+async def test_a_greeting_is_never_the_quote(loom):
+    promise = await mail(loom, THEIRS, days_ago=6)
+    words = "The roof turned out to be sound."
+    await mail(loom, f"Sam,\n\n{words}", days_ago=4, subject="Re: Contract", In_Reply_To=promise.mail.message_id)
+    (card,) = await tick(loom)
+    assert words in card.why
+
+
+async def test_a_bare_yes_is_listed_with_the_request_that_it_answers(loom):
+    asked = await sent_mail(loom, ANA, "Can you count the stock by Friday?", days_ago=1, subject="Rota")
+    await mail(loom, "Will do.", subject="Re: Rota", In_Reply_To=asked)
+    await tick(loom)
+    assert [debt.titled for debt in await loom.memory.owed.every()] == ["Can you count the stock by Friday? Will do."]
+
+
+async def test_saying_that_one_cannot_is_no_promise(loom):
+    await mail(loom, "I can't work tonight, I'm ill.", subject="Shift")
+    assert await owed(loom) == []
+
+
+@pytest.mark.parametrize(
+    ("words", "late"),
+    [
+        ("Are you free for lunch on Thursday?", False),
+        ("Would you like to join us tomorrow?", False),
+        ("Could you send the lunch menu on Thursday?", True),
+        ("Are you free for lunch on Thursday? And could you send me the signed contract?", True),
+    ],
+)
+async def test_an_invitation_ends_with_its_day_and_other_requests_become_late(loom, words, late):
+    await mail(loom, words)
+    (card,) = await tick(loom)
+    assert card.due and len(await owed(loom)) == 1
+    advance(loom, days=5)
+    (card,) = await tick(loom)
+    assert (card.overdue, card.priority < 3, bool(await owed(loom))) == (late, late, late)

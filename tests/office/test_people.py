@@ -3,6 +3,7 @@ import pytest
 from loomtui.domain.claims import Kind
 from loomtui.domain.threads import short_name
 from tests.office.test_agenda import invited, meeting, read
+from tests.support.embedding import use_local_model
 from tests.support.loop import mail, say, sent_mail, tick
 
 ANN = "Ann Lee <ann@example.com>"
@@ -179,3 +180,15 @@ async def test_today_and_a_draft_use_the_first_name(loom):
     assert card.draft.startswith("Hi Jörg,")
     brief = (await loom.briefs.run("weekly")).text
     assert "Jörg: " in brief and "Müller,:" not in brief
+
+
+async def test_a_persons_own_card_is_found_first_and_shown_on_their_page(loom, tmp_path, cli):
+    ann = "FN:Ann Lee\nORG:Lee Kilns\nEMAIL:ann@example.com\nADR:;;4 Mill Yard;Leeds;;;\nTEL:555 0101"
+    people = (ann, "FN:Bo Berg\nTEL:555 0102", "FN:Cy Ray\nTEL:555 0103")
+    (path := tmp_path / "c.vcf").write_text("".join(f"BEGIN:VCARD\nVERSION:3.0\n{one}\nEND:VCARD\n" for one in people))
+    await use_local_model(loom)
+    await mail(loom, "Hello.", sender=ANN)
+    await loom.memory.intake.files([path])
+    await tick(loom)
+    assert (await loom.memory.recall.search("Ann Lee phone"))[0].title == "Ann Lee"
+    assert "555 0101" in (await cli("people", "show", "Ann")).out

@@ -10,7 +10,7 @@ from loomtui.domain.claims import Claim, Doubt
 from loomtui.domain.records import Voice
 from loomtui.domain.text import one_line
 from loomtui.memory.reading import owed
-from loomtui.store import records, watching
+from loomtui.store import claims, records, watching
 from loomtui.store.db import Db
 
 
@@ -28,13 +28,14 @@ def doubted(db: Db, scope: Scope, open: list[Card]) -> Iterator[Proposal]:
 
 def _changed(db: Db, claim: Claim, doubt: Doubt) -> Proposal:
     own = records.get(db, doubt.record).voice is Voice.USER
+    resting = [one for one in claims.dependants(db, claim.id) if one.current]
     wording = doubt.quote if own or not doubt.who else f"{doubt.who}: {doubt.quote}"
     return Proposal(
         type="change",
         cause=f"doubt {claim.id} {doubt.record}",
         series=claim.id,
         title=f"May have changed: {claim.titled}",
-        why=doubt.told(db.now),
+        why="\n".join([doubt.told(db.now), *(f"This rests on it: {one_line(one.text, 160)}" for one in resting[:3])]),
         evidence=(claim.id, doubt.record),
         choices=(
             Choice("Accept the change", Action("claim.change", claim.id, {"body": wording})),

@@ -5,6 +5,7 @@ from loomtui.domain import letters, threads
 from loomtui.domain.actions import Action
 from loomtui.domain.records import Record
 from loomtui.settings.sections.personal import MeConfig
+from loomtui.store import records
 from loomtui.store.db import Db
 
 
@@ -21,5 +22,6 @@ def reply(db: Db, scope: Scope, record: Record, body: str) -> Action:
 
 def forward(db: Db, scope: Scope, record: Record, to: str) -> tuple[Action, str]:
     """Also a remark for its card, if the attachments cannot go along."""
-    payload: dict[str, object] = {"subject": letters.forward_subject(record), "body": letters.forwarded_text(record)}
+    body = letters.forwarded_text(record, records.carried_by(db, record))
+    payload: dict[str, object] = {"subject": letters.forward_subject(record), "body": body}
     return letters.with_its_files(scope.router.mail(db, to, payload, record.source), record)

@@ -7,7 +7,7 @@ from loomtui.cli.frame import with_loom
 from loomtui.cli.output import Output, table
 from loomtui.domain.entities import Entity, is_short_for
 from loomtui.domain.errors import BadInput
-from loomtui.domain.text import folded
+from loomtui.domain.text import count, folded
 from loomtui.loom import Loom
 
 
@@ -22,7 +22,7 @@ def command() -> None:
 
 
 def _lines(entities: list[Entity]) -> str:
-    rows = ((entity.id, entity.kind, entity.name, entity.claims, ", ".join(entity.aliases)) for entity in entities)
+    rows = ((one.id, one.kind, one.name, count(one.claims, "claim"), ", ".join(one.aliases)) for one in entities)
     return table(rows, "Nobody yet. People come from mail, calendars and contacts: see `loomtui connect`.")
 
 
@@ -52,6 +52,7 @@ async def show(loom: Loom, out: Output, name: str) -> None:
     page, now = await loom.people.page(_meant(name, await loom.memory.people.every())), loom.settings.clock.now()
     coming = page.next_meeting
     rows = [
+        ("Contact", "\n".join(page.details)),
         ("Next", f"[{coming.id}] {coming.title}, {coming.when(now)}" if coming else None),
         *dealings_rows(page.dealings, now),
     ]

@@ -36,6 +36,11 @@ _MOST_OF_A_KIND, _MOST_IN_A_NOTE = 4, 20  # The notes of one meeting may hold ma
 _RULED_OUT = "It is like mail that you said was not for you."
 _STAKES_STEPS = (0.55, 1.6, 2.25)  # A fitted level shrinks toward the middle, so the steps do too.
 _MARKS_A_DECISION = re.compile(r"\bdeci(?:sion|ded)\b")
+# "I can't until Friday" and "I can't today, but will tomorrow" do promise something.
+_REFUSAL = re.compile(
+    r"(?!.*\b(?:un)?till?\b|.*\b(?:before|will)\b|.*['’]ll\b).*\b(?:can['’]?t|cannot|unable to)\b", re.I
+)
+_SHORT_HEADING = re.compile(r"^#{1,6} +(\S+(?: \S+){0,3}) *$", re.MULTILINE)  # It names a topic, and decides nothing.
 _EVERYONE = re.compile(r"\b(?:all|both|every(?:one|body)|team|folks|there|guys|again|zusammen|mrs?|ms|dr|prof)\b", re.I)
 
 
@@ -133,8 +138,11 @@ def _origin(record: Record, mail: Mail, scored: Scored, history: History) -> Ori
         return Origin.NOTICE if notice > max(selling, -2.0) or history.taught >= _TAUGHT_CLEARLY else Origin.BULK
     if history.known:
         return Origin.PERSON
-    if selling > _SELLING:
-        return Origin.COLD if scored.whole["cold"] > 0 else Origin.BULK
+    if selling > _SELLING and scored.whole["cold"] > 0:
+        return Origin.COLD
+    # Bulk mail is left out of the inbox, so a person's own address takes more to count as that.
+    if selling > _SELLING + _CLEAR * _from_own_address(record, mail):
+        return Origin.BULK
     return Origin.NOTICE if notice > 1 and not _from_own_address(record, mail) else Origin.PERSON
 
 
@@ -244,7 +252,7 @@ def _promises(record: Record, sentences: list[Sentence], owed: Owed) -> list[Act
         score = sentence.scores["promises"] + _DATED * bool(found and found.firm)
         # "Pay today or we will stop the account" foretells something, but it is a demand.
         demands = sentence.scores["asks"] > max(0.0, sentence.scores["promises"]) or is_question(sentence.text)
-        if score > _PROMISE and not demands:
+        if score > _PROMISE and not demands and not _REFUSAL.match(sentence.text):
             due = found.when if found else None
             acts.append(
                 Act(kind=ActKind.PROMISES, quotes=(sentence.text,), confidence=chance(score), owed=owed, due=due)
@@ -279,12 +287,13 @@ def _my_commitments(record: Record, scored: Scored, unmarked: list[Sentence], ow
 
 def _decisions(record: Record, sentences: list[Sentence]) -> list[Act]:
     """In chat, the user asks and thinks aloud, and has `/remember` for what should be kept."""
-    acts = []
+    acts, headings = [], _SHORT_HEADING.findall(record.text)
     for sentence in sentences if record.kind != "turn" else ():
         score, text = sentence.scores["decides"], sentence.text
         if (
             score > (_DECISION_IN_MAIL if record.mail else _DECISION_IN_A_NOTE)
             and not is_question(text)
+            and text not in headings
             and len(features.topic_words(text)) >= 2
         ):
             statement = Statement(text=text, voice=Voice.USER, kind=Kind.DECISION, confidence=chance(score))

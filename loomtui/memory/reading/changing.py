@@ -4,16 +4,20 @@ import asyncio
 from collections.abc import Iterator, Mapping
 
 from loomtui.domain import threads
-from loomtui.domain.claims import Basis, Claim
+from loomtui.domain.claims import Basis, Claim, Kind, Link, Relation
 from loomtui.domain.readings import Act, ActKind, Reading
 from loomtui.domain.records import Record
 from loomtui.domain.text import folded
+from loomtui.memory import stating
 from loomtui.memory.reading import features, pairs
 from loomtui.memory.reading.classifier import chance, odds_of
 from loomtui.memory.reading.comparison import Comparison, Finding
+from loomtui.store import watching
+from loomtui.store.db import Db
 
 _LIKELY = 0.2  # A needless doubt costs one key, and a missed one leaves a wrong decision standing.
 _BY_MEANING = 60  # The claims after these are compared only with words that have one in common with them.
+_MOST_TASKS = 400
 _NEARLY_AS_WELL = 0.8
 _FROM_A_PARTY = 1.5  # in log-odds, as are the rest
 _OF_ANOTHER_KIND = -4.0  # A new date seldom overturns a price or a budget.
@@ -51,6 +55,17 @@ async def find(
             if fit >= bar and fit > best.get(finding.claim, (0.0,))[0]:
                 best[finding.claim] = fit, finding
     return [finding for _, finding in best.values()]
+
+
+def tie_tasks(db: Db, claim: Claim, quote: str) -> None:
+    """Lets the tasks that are about what `quote` changes rest on the claim, so that they are checked if it falls."""
+    words = features.topic_words(claim.text)
+    changed = words & features.topic_words(quote)
+    for task in watching.latest(db, [Kind.TASK], _MOST_TASKS):
+        shared = words & features.topic_words(task.text)
+        same_values = features.values(claim.text) & features.values(task.text)
+        if shared & changed and len(shared) + bool(same_values) >= 2:
+            stating.link(db, Link(task.id, Relation.DEPENDS_ON, claim.id))
 
 
 def _may_change(claim: Claim, record: Record, act: Act, place: int) -> bool:

@@ -2,12 +2,13 @@
 
 import calendar
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import date, datetime, time, timedelta
 from typing import NamedTuple
 
 from loomtui.domain.errors import BadInput
 from loomtui.domain.times import END_OF_DAY, parse_time
+from loomtui.memory.reading.sentences import is_question
 
 _WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 _COUNTS = {"a": 1, "an": 1, "one": 1, "two": 2, "a couple of": 2, "three": 3, "a few": 3, "four": 4, "five": 5}
@@ -23,7 +24,8 @@ _DATE = re.compile(
         (?:(?:{_WEEKDAY}),?\ (?:the\ )?)?(?:
             (?P<dated>(?:{_DAY}\ (?:of\ )?(?:{_MONTH})|(?:{_MONTH})\.?\ (?:the\ )?{_DAY})(?:,?\ 20\d\d)?
                 |20\d\d-\d\d-\d\d|\d\d?/\d\d?(?:/(?:20)?\d\d)?|\d\d?\.\d\d?\.20\d\d)
-            |(?<=the\ )(?P<ordinal>[0-3]?\d)(?:st|nd|rd|th)(?!\ (?:floor|time|draft|edition|anniversary)))
+            |(?:(?<=the\ )|(?<=day\ )|(?<=by\ ))(?P<ordinal>[0-3]?\d)(?:st|nd|rd|th)
+                (?!\ (?:floor|time|draft|edition|anniversary|party|class)))
         |(?P<next>next\ )?(?P<weekday>{_WEEKDAY})(?!,?\ (?:the\ )?\d\d?(?:st|nd|rd|th|\ (?:{_MONTH})))
             (?P<week>\ next\ week)?
         |(?P<tomorrow>tomorrow|tmrw|in\ the\ morning|overnight)
@@ -46,6 +48,24 @@ _LIMIT = re.compile(
     re.IGNORECASE,
 )
 _PAST = re.compile(r"\b(?:last|since|from|of|dated|every|was|were|sent|than|not)(?: on| the| on the)? $", re.IGNORECASE)
+# "By 5" is an hour only where no noun follows it, and nothing before it is being made larger or smaller.
+_BARE_HOUR = re.compile(
+    rf"\b(?P<limit>by|before|until|till) (?P<hour>1[0-2]|[1-9])"
+    rf"(?: o['’]clock|(?=[.,!?]?$|[.,!?] | (?:or|if|so|please|today|tomorrow|at the latest|(?:on )?(?:{_WEEKDAY}))\b))",
+    re.IGNORECASE,
+)
+_AMOUNT = re.compile(
+    r"\b(?:up|down|over|under|short|out|off|(?:in|de)creas|reduc|rais|lower|cut|gr[eo]w|fell|rose|multipl|divid)"
+    r"(?:e|e?d|ing|y|ied)?(?: \w+){0,2} $",
+    re.IGNORECASE,
+)
+_INVITATION = re.compile(
+    r"\b(?:fancy|up for|join (?:us|me)|(?:are you|you['’]re|you are) (?:free|around|available|coming)|can you make it"
+    r"|(?:like|want) to (?:come|meet|grab|get together)|(?:can|could|shall) we (?:meet|catch up))\b"
+    r"|^(?:how about )?(?:lunch|dinner|breakfast|coffee|drinks)\b",
+    re.IGNORECASE,
+)
+_DEMAND = re.compile(r"\b(?:please|need|you)\b", re.IGNORECASE)
 _LONGEST_PAST = timedelta(days=183)
 
 
@@ -56,8 +76,20 @@ class Deadline(NamedTuple):
 
 def find(sentence: str, written: datetime) -> Deadline | None:
     """The first date that the sentence calls a limit, or failing that the first coming date that it names."""
-    found = list(_deadlines(sentence, written))
+    found = list(_deadlines(_BARE_HOUR.sub(_in_working_hours, sentence), written))
     return next((deadline for deadline in found if deadline.firm), found[0] if found else None)
+
+
+def only_invite(requests: Sequence[str]) -> bool:
+    """Whether all that these words ask is to meet. Such a request ends with its day, and is not late after it."""
+    rest = [words for words in requests if not _INVITATION.search(words)]
+    return len(rest) < len(requests) and not any(is_question(words) or _DEMAND.search(words) for words in rest)
+
+
+def _in_working_hours(bare: re.Match[str]) -> str:
+    if _AMOUNT.search(bare.string[: bare.start()]):
+        return bare[0]
+    return f"{bare['limit']} {bare['hour']}{'am' if 8 <= int(bare['hour']) < 12 else 'pm'}"
 
 
 def _deadlines(sentence: str, written: datetime) -> Iterator[Deadline]:

@@ -8,7 +8,9 @@ from loomtui.domain.errors import BadInput, NotFound, Refused
 from loomtui.domain.readings import Act, ActKind, Needs, Outcome, Reading
 from loomtui.domain.records import Record, Voice
 from loomtui.domain.text import folded
+from loomtui.domain.times import END_OF_DAY
 from loomtui.memory import standing, stating
+from loomtui.memory.reading import deadlines
 from loomtui.store import claims, correspondents, entities, readings, records, triage
 from loomtui.store.db import Db
 
@@ -111,7 +113,7 @@ def _statement(db: Db, reading: Reading, record: Record, act: Act) -> Statement 
         due = act.due or statement.due or (None if owed.requested else _date_agreed_to(db, record, owed))
         statement = replace(statement, kind=Kind.COMMITMENT, owed=owed, due=due)
         if owed.requested and statement.valid_until is None:
-            statement = replace(statement, valid_until=max(record.when, statement.due or record.when) + HORIZON)
+            statement = replace(statement, valid_until=_lapses(record, act, due))
     if statement is None or act.kind is ActKind.SETTLES:
         return None
     if reading.built_in:
@@ -120,6 +122,12 @@ def _statement(db: Db, reading: Reading, record: Record, act: Act) -> Statement 
         statement = replace(statement, replaces=act.target)
     sources = statement.sources or (Quote(record.id, act.quote),)
     return replace(statement, author=statement.author or record.author, sources=sources)
+
+
+def _lapses(record: Record, request: Act, due: datetime | None) -> datetime:
+    if due and due > record.when and deadlines.only_invite(request.quotes):
+        return datetime.combine(due, END_OF_DAY, due.tzinfo)
+    return max(record.when, due or record.when) + HORIZON
 
 
 def _date_agreed_to(db: Db, record: Record, owed: Owed) -> datetime | None:

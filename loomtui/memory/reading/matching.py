@@ -88,6 +88,7 @@ async def match(store: Store, scorer: Scorer, me: MeConfig) -> int:
             later = work.since(claim, exchanges.with_person(claim.owed.address, source.thread))
             findings += await settling.find(claim, source, later, comparison, me)
             await asyncio.sleep(0)  # After an import there are thousands, and the screen must stay alive.
+    findings = settling.without_second_guesses(findings, work.open)
     changes = [pair for pair in work.later if pair[1].of_kind(ActKind.CHANGES)]
     facts = [(claim, work.since(claim, changes)) for claim in work.open if not claim.owed]
     findings += await changing.find(facts, work.doubting, comparison)
@@ -156,8 +157,10 @@ def _keep(db: Db, work: _Work, findings: list[Finding]) -> int:
         if finding.outcome and finding.sure:
             effects.settle(db, claim, finding.record, finding.outcome)
             changed += 1
-        else:
-            changed += effects.doubt(db, claim, finding.record, finding.quote, settles=finding.outcome is not None)
+        elif effects.doubt(db, claim, finding.record, finding.quote, settles=finding.outcome is not None):
+            changed += 1
+            if not claim.owed:
+                changing.tie_tasks(db, claim, finding.quote)
     readings.set_matched(db, work.unmatched)
     meta.put(db, _CURSOR, work.last_claim)
     return changed

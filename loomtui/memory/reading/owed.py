@@ -11,17 +11,22 @@ from loomtui.domain.errors import NotFound
 from loomtui.domain.owed import Debt
 from loomtui.domain.readings import ActKind
 from loomtui.domain.records import Record
+from loomtui.domain.text import one_line
 from loomtui.memory import rulings
 from loomtui.memory.ledger import Ledger
-from loomtui.store import audit, claims, correspondents, readings, records
+from loomtui.store import audit, claims, correspondents, readings, records, strategy_verdicts
 from loomtui.store.db import Db
 from loomtui.store.store import Store
+
+_BARE = 4  # words, as in "Yes, will do"
 
 
 def debts(db: Db, *, asked_of_me: bool = True) -> list[Debt]:
     """The user's own first. On each side, those with a date come first, by that date."""
     open = sorted(claims.having(db, CURRENT, [Kind.COMMITMENT]), key=lambda claim: claim.valid_from)
     open = [claim for claim in open if claim.accepted and (asked_of_me or not _asked_of_me(claim))]
+    quieted = strategy_verdicts.quieted(db) - readings.lessons(db).keys() if asked_of_me else set()
+    open = [claim for claim in open if not (_asked_of_me(claim) and _all_from(claim, quieted))]
     cited = records.many(db, [claim.sources[0].record for claim in open if claim.sources])
     read = readings.many(db, cited)
     chasing = {id for id, reading in read.items() if any(act.chasing for act in reading.of_kind(ActKind.ASKS))}
@@ -44,6 +49,10 @@ def _asked_of_me(claim: Claim) -> bool:
     return claim.owed is not None and claim.owed.by_me and claim.owed.requested
 
 
+def _all_from(claim: Claim, mails: set[str]) -> bool:
+    return bool(claim.sources) and all(quote.record in mails for quote in claim.sources)
+
+
 def _debt(db: Db, claim: Claim, source: Record | None) -> Debt:
     owed = claim.owed or Owed(Direction.BY_ME)  # The user stated it, so it is theirs.
     nameless = owed.address and owed.person in ("", owed.address)
@@ -62,8 +71,19 @@ def _debt(db: Db, claim: Claim, source: Record | None) -> Debt:
         overdue=is_overdue(claim.due, db.now) and not (claim.doubt and claim.doubt.settles),
         doubt=claim.doubt,
         local_only=claim.local_only,
+        agrees_to=_request_answered(db, source) if source and _is_bare_promise(claim) else "",
         claims=(claim.id,),
     )
+
+
+def _is_bare_promise(claim: Claim) -> bool:
+    return claim.owed is not None and not claim.owed.requested and len(claim.text.split()) <= _BARE
+
+
+def _request_answered(db: Db, promise: Record) -> str:
+    answered = correspondents.answered_by(db, promise)
+    reading = readings.get(db, answered) if answered and not records.get(db, answered).local_only else None
+    return next((one_line(act.quote, 160) for act in (reading.of_kind(ActKind.ASKS) if reading else ())), "")
 
 
 def _repeated(record: Record, earlier: list[tuple[str, Record]], *, chasing: bool) -> str | None:

@@ -42,6 +42,19 @@ async def find(
     return unsure
 
 
+def without_second_guesses(findings: list[Finding], open: Iterable[Claim]) -> list[Finding]:
+    """Words that surely end one thing raise no question about another, if they say nothing of it."""
+    used = {(finding.record.id, finding.quote) for finding in findings if finding.sure}
+    texts = {claim.id: claim.text for claim in open}
+
+    def is_second_guess(finding: Finding) -> bool:
+        if finding.sure or (finding.record.id, finding.quote) not in used:
+            return False
+        return features.topic_words(texts[finding.claim]).isdisjoint(features.topic_words(finding.record.text[:2000]))
+
+    return [finding for finding in findings if not is_second_guess(finding)]
+
+
 def _replies_to(record: Record, source: Record) -> bool:
     return bool(
         record.mail and source.mail and source.mail.message_id and record.mail.in_reply_to == source.mail.message_id
@@ -132,6 +145,6 @@ class _Pair:
 
     @property
     def _opening(self) -> str:
-        return next(
-            iter(sentences.split(self._record.text[:2000], self._record.author).sentences), self._record.text[:200]
-        )
+        """Its first sentence. A line that ends in a comma is only a greeting."""
+        written = sentences.split(self._record.text[:2000], self._record.author).sentences
+        return next((sentence for sentence in written if not sentence.endswith(",")), self._record.text[:200])

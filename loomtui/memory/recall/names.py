@@ -37,7 +37,8 @@ def names_in(db: Db, catalog: Catalog, query: Query) -> list[Name]:
 def involvement(db: Db, catalog: Catalog, names: list[Name], query: Query) -> Values:
     """From 0 to 1 for each item: a named person wrote it, or others spoke of them in their absence.
 
-    "I" names the user. What they wrote to or about another named person counts most.
+    "I" names the user. What they wrote to or about another named person counts most. So does that person's contact
+    card, while anyone else's gets -1.
     """
     values = np.zeros(len(catalog), np.float32)
     mine = _by_asker(catalog, query.asker) if query.asker else None
@@ -51,6 +52,9 @@ def involvement(db: Db, catalog: Catalog, names: list[Name], query: Query) -> Va
             values[to_them], share = 1, _ADDRESSEE
         for rows, value in ((wrote, share), (mentioned & ~present, share * _MENTION)):
             values[rows] = values[rows].clip(min=value)
+    if names:
+        cards = catalog.labelled(catalog.kind, ["contact"])
+        values[cards] = np.where(values[cards] > 0, 1, -1)
     if mine is not None and not names:
         values[mine] = _ASKER
     return values

@@ -36,7 +36,7 @@ class InboxTab(SideTab[InboxItem]):
         return {item.id: item for item in await self.loom.inbox.items()}
 
     def row(self, item: InboxItem, width: int) -> Content:
-        state = line(item.needs, "$warning", 7) if item.waits else line("done" if item.outcome else "–", "dim", 7)
+        state = line(item.needs, "$warning", 7) if item.waits else line("closed" if item.outcome else "–", "dim", 7)
         date = line(day(item.time, self.loom.settings.clock.now()), "dim")
         who = line(item.author, width=min(16, width // 4))
         room = width - state.cell_length - who.cell_length - date.cell_length - 2

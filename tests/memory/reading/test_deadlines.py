@@ -16,6 +16,12 @@ WRITTEN = datetime.fromisoformat("2026-03-04T10:00:00+01:00")  # a Wednesday
         ("I need it by Wednesday.", "03-04 23:59"),
         ("Sign it by 5pm Thursday.", "03-05 17:00"),
         ("It is due tomorrow at 9:30.", "03-05 09:30"),
+        ("need to know by 1 or they go to someone else", "03-04 13:00"),
+        ("Send it by 9 tomorrow.", "03-05 09:00"),
+        ("It must be in by 5 on Friday.", "03-06 17:00"),
+        ("Call me before 4 o'clock.", "03-04 16:00"),
+        ("Ideally by Monday 9th.", "03-09 23:59"),
+        ("Pay by 20th, please.", "03-20 23:59"),
         ("Let's say next Monday.", "03-09 23:59"),
         ("By end of day Friday, please.", "03-06 23:59"),
         ("I need it by EOD.", "03-04 23:59"),
@@ -36,6 +42,10 @@ WRITTEN = datetime.fromisoformat("2026-03-04T10:00:00+01:00")  # a Wednesday
         ("That was on 2 March.", None),
         ("It may 5 times exceed that, by 3/4.", None),
         ("He sat in the sun.", None),
+        ("The order is short by 3, so top it up.", None),
+        ("Please increase the count by 2.", None),
+        ("It was seen by 4 people.", None),
+        ("It is run by 3rd party staff.", None),
     ],
 )
 def test_a_date_is_counted_from_when_it_was_written(sentence, due):

@@ -4,6 +4,7 @@ import pytest
 
 from loomtui.memory.reading import classifier
 from loomtui.store import readings
+from tests.support.chat import ask
 from tests.support.embedding import use_local_model
 from tests.support.loop import advance, mail, say, sent_mail, tick
 
@@ -87,3 +88,32 @@ async def test_a_doubt_from_a_local_only_source_makes_its_claim_local_only(loom)
     await loom.memory.intake.files([loom.settings.paths.data / "inbox"], local_only=True)
     assert (await loom.memory.claims.get(claim.id)).local_only
     assert await loom.guest("agent").cards() == []
+
+
+async def test_a_task_about_what_changed_is_named_and_then_reviewed(loom):
+    counters = await say(loom, "Hire two counters for the stocktake on 7 April", kind="task")
+    await say(loom, "Pay the rent on 7 April", kind="task")
+    _, card = await doubted(loom)
+    assert counters.text in card.why and "rent" not in card.why
+    await loom.cards.approve(card.id, choice=1)
+    assert [claim.id for claim in await loom.memory.claims.state() if claim.needs_review] == [counters.id]
+
+
+async def test_an_answer_with_no_model_quotes_what_may_have_changed(loom):
+    await doubted(loom)
+    assert MOVED in (await ask(loom, "When do we do the stocktake?")).text
+
+
+async def test_a_notes_heading_is_no_decision(loom, tmp_path):
+    await use_local_model(loom)
+    (note := tmp_path / "2026-03-01 wedding.md").write_text("# Whitcombe wedding\n\nWe decided to serve the lamb.\n")
+    await loom.memory.intake.files([note], mine=True)
+    await loom.memory.reader.run()
+    assert [claim.text for claim in await loom.memory.claims.state()] == ["We decided to serve the lamb."]
+
+
+async def test_a_short_invitation_from_a_new_address_is_no_bulk_mail(loom):
+    await use_local_model(loom)
+    words = "Fancy lunch at the Anchor this Thursday? Haven't seen you in ages."
+    await mail(loom, words, subject="Lunch Thursday?", sender="Sue Danby <sue@danbyflowers.example>")
+    assert [card.type for card in await tick(loom)] == ["reply"]
