@@ -42,11 +42,15 @@ class TickHooks:
     calls_models: bool = False  # even in a dry run
     printed: list[str] = field(default_factory=list)  # what the strategies printed, each line behind its author's name
     mistakes: list[str] = field(default_factory=list)
+    unloaded: dict[str, str] = field(default_factory=dict)  # by strategy, why its latest save is not in use
 
     async def having(self, name: str, hook: Callable[..., Any]) -> Version | None:
         """`NAME` or `NAME@VERSION`, if it defines `hook`."""
         if "@" not in name:
-            return await self._stage.strategies.having(name, hook)
+            live = await self._stage.strategies.having(name, hook)
+            if live and (error := (await self._stage.strategies.get(name)).error):
+                self.unloaded[name] = f"{error}. The last good version, {live.id}, is in use."
+            return live
         version = (await self._stage.strategies.get(name)).usable()
         return version if hook.__name__ in version.description.hooks else None
 

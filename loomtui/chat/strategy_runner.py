@@ -187,7 +187,11 @@ class StrategyRunner:
                 raise _no_such_command(session.version, typed[1])
             return
         takes = session.version.description.commands[typed[1]].schema.get("properties", {})
-        text = await session.call_marked(typed[1], dict.fromkeys(takes, typed[2]) if typed[2] else _blank(takes))
+        try:
+            text = await session.call_marked(typed[1], dict.fromkeys(takes, typed[2]) if typed[2] else _blank(takes))
+        except StrategyError as error:  # No other strategy knows this command, so there is nothing to fall back on.
+            self.sound = False
+            raise LoomError(str(error)) from None
         if text is not None:
             self.services.written_reply = storable(text).strip() or "Nothing to show."
 

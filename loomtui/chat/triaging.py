@@ -37,6 +37,7 @@ class Triaging:
                 self._versions += filter(None, [await self._hooks.having(name, Strategy.triage)])
             except LoomError as error:
                 self._note(error)
+        self.problems += filter(None, map(self._hooks.unloaded.get, names))
 
     @property
     def any(self) -> bool:

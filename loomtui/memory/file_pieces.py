@@ -37,16 +37,18 @@ class Piece:
 
 
 class FilePieces:
-    """`mine` marks notes as the user's own word. `pause` is called after each entry, and may let others go first."""
+    """`is_mine` picks the user's own notes. `pause` is called after each entry, to let others go first."""
 
-    def __init__(self, settings: Settings, stamps: dict[str, Stamp], mine: bool, pause: Callable[[], None]) -> None:
+    def __init__(
+        self, settings: Settings, stamps: dict[str, Stamp], is_mine: Callable[[str], bool], pause: Callable[[], None]
+    ) -> None:
         self._clock, self._config, self._me = settings.clock, settings.config, settings.config.me
         self._stamps = stamps
-        self._mine = mine
+        self._is_mine = is_mine
         self._pause = pause
         self._today = self._clock.now().date().isoformat()
         # All besides a file's name and bytes that decides what is made of it.
-        self._conditions = ascii((__version__, mine, self._me, str(self._clock.zone)))
+        self._conditions = ascii((__version__, self._me, str(self._clock.zone)))
 
     def batches(self, paths: list[Path]) -> Iterator[list[Piece]]:
         """Small files share a transaction, and a large one takes several."""
@@ -95,7 +97,7 @@ class FilePieces:
             else:
                 if found.event and found.event.recurring:
                     day = self._today  # Tomorrow the series reaches a day further.
-                entries.append(self._attributed(found))
+                entries.append(self._attributed(found, self._is_mine(source)))
                 characters += _size(found)
                 if len(entries) >= _BATCH_ENTRIES or characters >= _BATCH_CHARACTERS:
                     yield Piece(source, reading, entries)
@@ -109,7 +111,7 @@ class FilePieces:
 
     def _digest(self, path: Path) -> bytes | None:
         """None for a file that must always be read, as a day of a Slack export, whose names are in another file."""
-        digest = hashlib.sha256(f"{self._conditions}{str(path)!a}".encode())
+        digest = hashlib.sha256(f"{self._conditions}{self._is_mine(source_name(path))}{str(path)!a}".encode())
         try:
             if (path.suffix == ".json" and path.name[0].isdigit()) or not path.is_file():
                 return None
@@ -120,7 +122,7 @@ class FilePieces:
             return None  # Reading it will name the fault.
         return digest.digest()
 
-    def _attributed(self, entry: Entry) -> Entry:
+    def _attributed(self, entry: Entry, mine: bool) -> Entry:
         """The user's own lines in a conversation are the user's word. Mail never is, whatever its From says."""
         if entry.event:
             return replace(entry, event=entry.event.with_response(self._me.owns))
@@ -130,11 +132,11 @@ class FilePieces:
         if entry.voice is not Voice.OUTSIDE or entry.mail or entry.kind in ("quoted", "forwarded"):
             return entry
         if entry.author is None:
-            own = self._mine and not (entry.thread or "").startswith("transcript-")  # Anyone may be speaking.
+            own = mine and not (entry.thread or "").startswith("transcript-")  # Anyone may be speaking.
         else:
             name = " ".join(reversed(entry.author.split(", ", 1)))  # "Rivera, Sam"
             named = folded(self._me.name) in (folded(entry.author), folded(name)) or self._me.owns(entry.author)
-            own = named and (self._mine or entry.kind == "message")
+            own = named and (mine or entry.kind == "message")
         return replace(entry, voice=Voice.USER) if own else entry
 
 

@@ -81,13 +81,16 @@ class Intake:
     ) -> Ingested:
         """Read files and folders. Cancelling keeps what has landed, and reading them again carries on from there.
 
-        `mine` marks notes as the user's own word. `local_only` keeps these sources from every remote model.
+        `mine` marks notes as the user's own word, and a note stays so when it is read again. `local_only` keeps these
+        sources from every remote model.
         """
         result, stored, given = Ingested(), 0, _as_paths(paths)
         for path in filter(Path.exists, given) if local_only else ():
             await self._store.write(_mark, source_name(path), True)
-        stamps = await self._store.read(file_stamps.under, [source_name(path) for path in given])
-        batches = FilePieces(self._settings, stamps, mine, self._giving_way.wait_in_thread).batches(given)
+        names = [source_name(path) for path in given]
+        stamps, own = await self._store.read(file_stamps.under, names), await self._store.read(sources.own_notes, names)
+        pieces = FilePieces(self._settings, stamps, lambda name: mine or name in own, self._giving_way.wait_in_thread)
+        batches = pieces.batches(given)
         met: set[str] = set()
         # The next batch is parsed while this one is written.
         upcoming = asyncio.ensure_future(asyncio.to_thread(next, batches, None))

@@ -65,7 +65,7 @@ def offers(current: ModelConfig | None) -> list[Offer]:
     found += [Offer("provider", f"{name} ({key} is set)", model) for name, key, model in _PROVIDERS if os.getenv(key)]
     return [
         *found,
-        Offer("none", "No model: answers are cited passages, and cards come from structure"),
+        Offer("none", "No model: mail is still read, and answers are cited passages"),
         Offer("ollama", "Ollama", address=ollama_address()),
         Offer("server", "An OpenAI-compatible server (llama.cpp, vLLM, LM Studio)"),
         Offer("other", "Another provider, by its litellm name and an API key"),

@@ -1,6 +1,7 @@
 """Listing cards, and putting a decision before the user. No operation rules on a card."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from datetime import datetime
 from typing import Annotated
 
@@ -8,7 +9,7 @@ from msgspec import Meta
 
 from loomtui.domain import letters
 from loomtui.domain.actions import Action, Outcome
-from loomtui.domain.cards import Card, Choice, Proposal
+from loomtui.domain.cards import Card, CardStatus, Choice, Proposal
 from loomtui.domain.context import fenced
 from loomtui.domain.errors import BadInput, Refused
 from loomtui.domain.guests import Scope
@@ -70,6 +71,12 @@ class Which(Arguments):
     all: Annotated[bool, Meta(description="Also cards that were ruled on or closed")] = False
 
 
+def _unanswered(card: Card) -> Card:
+    """Until the user has picked an answer to a question, its default must not read as theirs."""
+    is_question = card.choices and not card.proposal.actions
+    return replace(card, choice=None) if is_question and card.status is not CardStatus.APPROVED else card
+
+
 def _list_words(cards: list[Card], now: datetime) -> str:
     def line(card: Card) -> str:
         labels = ", ".join(filter(None, [card.type, card.standing, card.timing(now), *card.evidence[:3]]))
@@ -86,11 +93,11 @@ async def list_cards(run: Run, args: Which) -> list[Card]:
     """The cards that wait for the user, most urgent first. Only the user can approve or skip one: when they ask for
     that in chat, call this with the card's `id`, which brings it up for their key. `id` also gives a card's ruling."""
     if not args.id:
-        return await run.memory.cards(every_status=args.all)
+        return [_unanswered(card) for card in await run.memory.cards(every_status=args.all)]
     card = await run.memory.card(args.id)
     if card.open:
         run.desk.raised.append(card)
-    return [card]
+    return [_unanswered(card)]
 
 
 class Propose(Arguments):
@@ -119,6 +126,7 @@ async def propose(run: Run, args: Propose) -> Card:
         due=time_of(run, args.due, default=END_OF_DAY),
         action=action,
         choices=tuple(Choice(one_line(label, 200)) for label in args.choices),
-        cause=" | ".join([args.title, *args.choices]) if args.choices else None,
+        # An answer that the user gave in one project, or for one reason, must not pass for an answer in another.
+        cause=" | ".join([args.title, *args.choices, args.why, run.caller.project or ""]) if args.choices else None,
     )
-    return await put_before_user(run, proposal)
+    return _unanswered(await put_before_user(run, proposal))

@@ -80,6 +80,12 @@ def in_thread(db: Db, thread: str) -> list[Record]:
     return select(db, "r.thread = ? AND NOT r.retired AND r.layer != 'summaries' ORDER BY r.time, r.id", thread)
 
 
+def carried_by(db: Db, mail: Record) -> list[Record]:
+    """The mails that are forwarded in its body, from the top down. "0" is the character after "/"."""
+    where = "r.thread = ?1 AND +r.source_id BETWEEN ?2 AND ?2 || '0' AND NOT r.retired ORDER BY r.id"
+    return select(db, where, mail.thread, f"{mail.source_id}/forwarded")
+
+
 def after(db: Db, number: int, limit: int) -> list[Record]:
     """The next records in order of arrival, for whoever keeps a cursor."""
     return select(db, "r.id > ? AND NOT r.retired ORDER BY r.id LIMIT ?", number, limit)

@@ -72,3 +72,11 @@ def delete(db: Db, id: str) -> None:
     """A folder's local-only mark and its project stay, for the files that come later."""
     marked = "(local_only OR project IS NOT NULL) AND name LIKE '%/'"
     db.run(f"DELETE FROM sources WHERE id = ? AND NOT ({marked})", IdKind.SOURCE.number(id))
+
+
+def own_notes(db: Db, names: list[str]) -> set[str]:
+    """Those of these files, and of the files in these folders, that were read as the user's own word."""
+    query = """SELECT name FROM sources s WHERE (name = ?1 OR name BETWEEN ?1 || '/' AND ?1 || '0') AND (
+                   SELECT layer = 'knowledge' AND voice = 'user' FROM records
+                   WHERE source = s.id AND NOT retired LIMIT 1)"""
+    return {file for name in names for file in db.column(query, name)}

@@ -32,6 +32,12 @@ def unruled(db: Db, start: datetime, end: datetime, rules: str) -> set[str]:
     return set(map(IdKind.RECORD.of, found))
 
 
+def quieted(db: Db) -> set[str]:
+    """The mail of which a strategy says that it needs nothing."""
+    found = db.column("SELECT record FROM strategy_verdicts WHERE strategy IS NOT NULL AND needs = 'nothing'")
+    return set(map(IdKind.RECORD.of, found))
+
+
 def put(db: Db, verdicts: dict[str, StrategyVerdict]) -> None:
     for id in records.many(db, verdicts):  # One may have been forgotten while the strategies ran.
         number = IdKind.RECORD.number(id)

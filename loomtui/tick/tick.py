@@ -155,7 +155,7 @@ class Tick:
         await judging.perform()
         self._result.would_make += judging.would_make
         self._result.printed += hooks.printed
-        return judging.problems
+        return [*judging.problems, *hooks.unloaded.values()]
 
     async def _consent(self) -> None:
         await consent.ask(self._store, self._memory, self._run)

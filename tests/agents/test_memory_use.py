@@ -55,9 +55,19 @@ async def test_its_proposed_decision_is_in_its_own_context_only(loom):
 async def test_it_offers_choices_and_reads_the_answer(loom):
     async with agent(loom) as call:
         card = await call("cards_propose", title="Which database?", choices=["SQLite", "Postgres"])
+        assert card["choice"] is None
         await loom.cards.approve(card["id"], choice=2)
         (ruled,) = (await call("cards_list", id=card["id"]))["result"]
     assert (ruled["status"], ruled["choices"][ruled["choice"] - 1]["label"]) == ("approved", "Postgres")
+
+
+async def test_an_answer_in_one_project_is_none_in_another(loom):
+    question = {"title": "Which database?", "choices": ["SQLite", "Postgres"]}
+    async with agent(loom, project="alpha") as alpha, agent(loom, project="beta") as beta:
+        await loom.cards.approve((await alpha("cards_propose", **question))["id"], choice=2)
+        assert (await alpha("cards_propose", **question))["choice"] == 2
+        assert (await beta("cards_propose", **question))["status"] == "waiting"
+        assert (await alpha("cards_propose", **question, why="For the cache"))["status"] == "waiting"
 
 
 async def test_agents_in_two_projects_keep_apart_but_not_from_the_users_word(loom):

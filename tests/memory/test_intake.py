@@ -174,3 +174,14 @@ async def test_a_large_file_is_read_apart_with_the_same_result(loom, tmp_path):
     result = await loom.memory.intake.files([path])
     assert path.stat().st_size > limits.MB and result.added == 110
     assert [problem.reason[:26] for problem in result.failed] == ["line 111: is not an object"]
+
+
+async def test_a_note_stays_mine_when_it_is_read_again_but_its_neighbour_does_not_become_so(loom, tmp_path):
+    (folder := tmp_path / "notes").mkdir()
+    (folder / "own.md").write_text("The hall holds eighty.")
+    await read(loom, folder, mine=True)
+    (folder / "own.md").write_text("The hall holds ninety.")
+    (folder / "sent-to-me.md").write_text("Soup and bread.")
+    await read(loom, folder)
+    voices = {record.text: record.voice for record in await stored(loom, Layer.KNOWLEDGE)}
+    assert voices == {"The hall holds ninety.": Voice.USER, "Soup and bread.": Voice.OUTSIDE}

@@ -50,6 +50,12 @@ async def test_a_mistyped_command_names_the_real_ones(loom):
     assert (await ask(loom, "/dew", strategy="own")).text == "/dew"
 
 
+async def test_a_command_that_crashes_is_not_sent_to_the_model(loom, model):
+    write_strategy(loom, "@command\ndef due(self, ctx): return 1 / 0")
+    assert "ZeroDivisionError" in (await ask(loom, "/due", strategy="mine")).details.error
+    assert model.requests == []
+
+
 async def test_an_unknown_kind_is_refused_unless_claims_still_have_it(loom, cli):
     assert "Choose from: goal" in (await cli("state", "--kind", "decisions", status=1)).err
     loom.settings.update({"memory.kinds": ["recipe"]})

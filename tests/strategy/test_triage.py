@@ -26,7 +26,19 @@ async def test_a_quieted_mail_never_has_a_card(loom):
     assert [card.title for card in await loom.cards.list(every_status=True)] == ["Contract"]
     items = {item.subject: (item.needs, item.decided_by) for item in await loom.inbox.items()}
     assert items == {"Demo": ("nothing", "strategy mine"), "Contract": ("reply", "built-in")}
+    assert [debt.subject for debt in await loom.memory.owed.every()] == ["Contract"]
     assert (await loom.inbox.needed_me(cold.id, Needs.REPLY)).title == "Demo"
+    assert len(await loom.memory.owed.every()) == 2
+
+
+async def test_a_tick_says_when_the_latest_save_does_not_load(loom):
+    rule(loom, "needs='nothing'")
+    await loom.loop.tick()
+    rule(loom, "needs='nothing'", when="(")
+    await mail(loom, ASKS, sender=LEAD)
+    ticked = await loom.loop.tick()
+    assert "mine.py, line" in ticked.problems["triage"] and "last good version" in ticked.problems["triage"]
+    assert ticked.waiting == 0
 
 
 async def test_each_gets_the_verdict_of_the_one_before(loom):
