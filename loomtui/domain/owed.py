@@ -40,6 +40,11 @@ class Debt:
         return self.direction is Direction.BY_ME
 
     @property
+    def in_my_words(self) -> bool:
+        """The user's own promise or request, which must not be shown as the other person's words."""
+        return self.by_me != self.requested
+
+    @property
     def titled(self) -> str:
         """With its subject, since "I'll send it on Friday" does not say what."""
         heading = self.agrees_to or (self.subject and f"{self.subject}:")

@@ -152,6 +152,8 @@ def _debt(debt: Debt, now: datetime, card_for: dict[str, str]) -> Line:
     card = next((card_for[id] for id in ids if id in card_for), None)
     words = one_line(debt.briefly, 220)
     who = short_name(debt.person)
+    if who and debt.in_my_words:
+        who = f"To {who}"
     note = debt.timing(now)
     return Line.noted(
         f"{who}: {words}" if who else words, note, debt.id, alert=debt.overdue or "today" in note, card=card

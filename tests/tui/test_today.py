@@ -38,14 +38,14 @@ async def test_a_line_is_finished_brought_back_and_opened_by_key(loom):
     await sent_mail(loom, "dan@example.com", promise, days_ago=4)
     await tick(loom)
     async with running(loom, NARROW) as app:
-        await app.sees("Next   Dan", "3 days late")
+        await app.sees("Next   To Dan", "3 days late")
         await app.press("escape", "G", "enter")
         await app.until(lambda: app.app.main.active.id == "cards")
         await app.press("ctrl+y", "escape", "G", "x")
-        await app.no_longer_sees("Next   Dan")
+        await app.no_longer_sees("Next   To Dan")
         assert await loom.memory.owed.every() == []
         await app.press("u")
-        await app.sees("Next   Dan")
+        await app.sees("Next   To Dan")
 
 
 async def test_today_tells_what_changed_since_i_last_looked(loom, cli):
