@@ -117,5 +117,6 @@ def merge_short_names(db: Db, present: Collection[str], record: Record) -> None:
 def _greets(db: Db, record: Record, short: Entity, full: Entity) -> bool:
     if not (record.mail and full.name in dict(record.mail.names).values()):
         return False
-    namesakes = {one.id for one in entities.every(db) if is_short_for(short.name, one.name)} - {short.id, full.id}
-    return not namesakes and holds_words(folded(record.text.partition("\n")[0]), folded(short.name))
+    if not holds_words(folded(record.text.partition("\n")[0]), folded(short.name)):
+        return False
+    return {one.id for one in entities.every(db) if is_short_for(short.name, one.name)} <= {short.id, full.id}

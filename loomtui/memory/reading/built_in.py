@@ -97,9 +97,10 @@ def _inbound(
     odds = _need(scored, asking, origin) + history.taught
     odds += _KNOWN * history.known + _WRITES_AGAIN * history.writes_again + _GRAVE * (stakes == 3)
     odds += _A_PERSON if origin is Origin.PERSON else _SLIGHT_NOTICE * (stakes < 2)
+    addressing = _addressing(mail, scored, me)
     if not any(sentence.names_me and sentence.scores["asks"] > 0 for sentence in scored.sentences):
-        odds += _addressing(mail, scored, me) / (2 if origin is Origin.PERSON else 4)
-    for_me = _addressing(mail, scored, me) > _ONLY_COPIED
+        odds += addressing / (2 if origin is Origin.PERSON else 4)
+    for_me = addressing > _ONLY_COPIED
     reading = Reading(record=record.id, stakes=stakes, at_stake=at_stake, origin=origin, for_me=for_me)
     owed = Owed(Direction.TO_ME, threads.sender_name(record), mail.sender)
     if origin is Origin.PERSON and _addressing(mail, scored, me) == 0:

@@ -39,9 +39,8 @@ async def find(
         bar = None
         for record, reading in later:
             await asyncio.sleep(0)
-            if not (
-                acts := [one for one in reading.of_kind(ActKind.CHANGES) if _may_change(claim, record, one, place)]
-            ):
+            acts = [one for one in reading.of_kind(ActKind.CHANGES) if _may_change(claim, record, one, place)]
+            if not acts:
                 continue
             bar = bar or max(_LIKELY, await _fit_of_open_doubt(claim, doubting.get(claim.id), comparison))
             fit, quote = await _fit(claim, record, acts, comparison)
@@ -59,12 +58,11 @@ async def find(
 
 def tie_tasks(db: Db, claim: Claim, quote: str) -> None:
     """Lets the tasks that are about what `quote` changes rest on the claim, so that they are checked if it falls."""
-    words = features.topic_words(claim.text)
+    words, values = features.topic_words(claim.text), features.values(claim.text)
     changed = words & features.topic_words(quote)
     for task in watching.latest(db, [Kind.TASK], _MOST_TASKS):
         shared = words & features.topic_words(task.text)
-        same_values = features.values(claim.text) & features.values(task.text)
-        if shared & changed and len(shared) + bool(same_values) >= 2:
+        if shared & changed and (len(shared) >= 2 or values & features.values(task.text)):
             stating.link(db, Link(task.id, Relation.DEPENDS_ON, claim.id))
 
 
