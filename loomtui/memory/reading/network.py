@@ -17,6 +17,7 @@ from loomtui.domain.text import storable
 from loomtui.memory.reading import classifier, features
 from loomtui.memory.reading.classifier import Vector
 from loomtui.models.embedding.files import ModelFiles
+from loomtui.models.embedding.local import session_options
 
 if TYPE_CHECKING:
     from tokenizers import Tokenizer
@@ -93,10 +94,7 @@ class Network:
     def __init__(self, files: ModelFiles) -> None:
         import onnxruntime
 
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        options.log_severity_level = 4
+        options = session_options()
         base = np.memmap(files.network, mode="r")
         options.add_external_initializers_from_files_in_memory([BASE], [base], [len(base)])
         self._session = onnxruntime.InferenceSession(GRAPH.read_bytes(), options, providers=["CPUExecutionProvider"])

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from loomtui.domain.progress import Progress, Report, unreported
 from loomtui.domain.text import one_line, storable
@@ -16,12 +16,26 @@ from loomtui.models.embedding.embedder import Embedder, Matrix
 from loomtui.models.errors import EmbedderUnavailable
 from loomtui.settings.sections.models import EmbeddingConfig
 
+if TYPE_CHECKING:
+    from onnxruntime import SessionOptions
+
 T = TypeVar("T")
 
 _MAX_TOKENS = 256
 _LAST_LATIN = "\u024f"
 _RETRY_SECONDS = 300
 _LOADING = threading.Lock()
+
+
+def session_options() -> "SessionOptions":
+    """How every network is run: on one thread, with no telemetry, and with no log lines to spoil the screen."""
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 4
+    return options
 
 
 class LocalEmbedder(Embedder):
@@ -88,15 +102,12 @@ class _Network:
         import onnxruntime
         from tokenizers import Tokenizer
 
-        onnxruntime.disable_telemetry_events()
         self._tokenizer = Tokenizer.from_file(str(found.tokenizer))
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(_MAX_TOKENS)
         # An English vocabulary has no tokens for these, though it has one for each Greek or Cyrillic letter.
         self.multilingual = "[UNK]" not in self._tokenizer.encode("预算").tokens
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        options.log_severity_level = 4
+        options = session_options()
         self._session = onnxruntime.InferenceSession(str(found.network), options, providers=["CPUExecutionProvider"])
         self._inputs = {given.name for given in self._session.get_inputs()}
         self._threads = ThreadPoolExecutor(min(os.cpu_count() or 1, 4), "embed")
