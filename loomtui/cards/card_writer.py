@@ -98,7 +98,7 @@ def worded(db: Db, card: Card) -> Card:
     def wording(action: Action | None) -> Wording:
         if action:
             return kind_of(action).wording(db)
-        if card.choices and not card.proposal.actions:
+        if card.is_question:
             return Wording(f"keep your answer for {one_line(card.proposer, 60)} to read; nothing else changes")
         if card.is_group:
             return Wording("list these cards one by one")

@@ -152,7 +152,7 @@ def _times_before(record: Record, reading: Reading | None, unanswered: list[Reco
 
 def _day_has_passed(drawn: list[Claim]) -> bool:
     """As with an invitation to a lunch that is over. An answer would still be polite, but nothing is late."""
-    requests = [claim for claim in drawn if claim.owed and claim.owed.requested and claim.owed.by_me]
+    requests = [claim for claim in drawn if claim.asked_of_me]
     return bool(requests) and all(claim.status is Status.EXPIRED for claim in requests)
 
 
@@ -162,7 +162,7 @@ def _binds_me(claim: Claim) -> bool:
 
 def _outcome(db: Db, drawn: list[Claim]) -> str | None:
     """Going by the claims that quote the mail."""
-    requests = [claim for claim in drawn if claim.owed and claim.owed.requested and claim.owed.by_me]
+    requests = [claim for claim in drawn if claim.asked_of_me]
     if any(claim.current or claim.status is Status.EXPIRED for claim in requests):
         return None
     if any(claim.kind == Kind.TASK and claim.accepted and len(claim.sources) > 1 for claim in drawn):

@@ -129,6 +129,11 @@ class Card:
         return self.proposer == GROUP
 
     @property
+    def is_question(self) -> bool:
+        """It offers choices, and none of them does anything."""
+        return bool(self.choices) and not self.proposal.actions
+
+    @property
     def open(self) -> bool:
         return self.status in OPEN
 

@@ -187,6 +187,10 @@ class Claim:
         return self.status in CURRENT
 
     @property
+    def asked_of_me(self) -> bool:
+        return self.owed is not None and self.owed.by_me and self.owed.requested
+
+    @property
     def my_work(self) -> bool:
         """Whether it belongs among the user's tasks. Nobody else's promise does, and nobody's mere request."""
         taken_on = self.owed is None or (self.owed.by_me and not self.owed.requested)

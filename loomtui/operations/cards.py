@@ -73,8 +73,7 @@ class Which(Arguments):
 
 def _unanswered(card: Card) -> Card:
     """Until the user has picked an answer to a question, its default must not read as theirs."""
-    is_question = card.choices and not card.proposal.actions
-    return replace(card, choice=None) if is_question and card.status is not CardStatus.APPROVED else card
+    return replace(card, choice=None) if card.is_question and card.status is not CardStatus.APPROVED else card
 
 
 def _list_words(cards: list[Card], now: datetime) -> str:

@@ -17,7 +17,7 @@ from loomtui.store.db import Db
 
 def requests_in(db: Db, ids: Iterable[str]) -> list[Claim]:
     """What these mails ask of the user, whether or not it is still open."""
-    return [claim for claim in claims.quoting(db, ids) if claim.owed and claim.owed.requested and claim.owed.by_me]
+    return [claim for claim in claims.quoting(db, ids) if claim.asked_of_me]
 
 
 def not_for_me(db: Db, ids: Iterable[str]) -> list[rulings.Snapshot]:

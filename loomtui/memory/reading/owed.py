@@ -24,9 +24,9 @@ _BARE = 4  # words, as in "Yes, will do"
 def debts(db: Db, *, asked_of_me: bool = True) -> list[Debt]:
     """The user's own first. On each side, those with a date come first, by that date."""
     open = sorted(claims.having(db, CURRENT, [Kind.COMMITMENT]), key=lambda claim: claim.valid_from)
-    open = [claim for claim in open if claim.accepted and (asked_of_me or not _asked_of_me(claim))]
+    open = [claim for claim in open if claim.accepted and (asked_of_me or not claim.asked_of_me)]
     quieted = strategy_verdicts.quieted(db) - readings.lessons(db).keys() if asked_of_me else set()
-    open = [claim for claim in open if not (_asked_of_me(claim) and _all_from(claim, quieted))]
+    open = [claim for claim in open if not (claim.asked_of_me and _all_from(claim, quieted))]
     cited = records.many(db, [claim.sources[0].record for claim in open if claim.sources])
     read = readings.many(db, cited)
     chasing = {id for id, reading in read.items() if any(act.chasing for act in reading.of_kind(ActKind.ASKS))}
@@ -43,10 +43,6 @@ def debts(db: Db, *, asked_of_me: bool = True) -> list[Debt]:
             earlier.append((debt.id, source))
         found[debt.id] = debt
     return sorted(found.values(), key=lambda debt: (not debt.by_me, debt.due is None, debt.due or debt.since))
-
-
-def _asked_of_me(claim: Claim) -> bool:
-    return claim.owed is not None and claim.owed.by_me and claim.owed.requested
 
 
 def _all_from(claim: Claim, mails: set[str]) -> bool:

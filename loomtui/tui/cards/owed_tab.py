@@ -46,7 +46,7 @@ class OwedTab(SideTab[Debt]):
 
     def blocks(self, item: Debt) -> list[Block]:
         now, person = self._now, item.person or "yourself"
-        who = f"{person} {item.how} you" if item.by_me == item.requested else f"You {item.how} {person}"
+        who = f"You {item.how} {person}" if item.in_my_words else f"{person} {item.how} you"
         if item.times > 1:
             who = f"{person} {item.how}" if item.by_me else f"You {item.how}"
         found = [Block(shown(f"“{item.text}”"), "Words"), Block(line(f"{who}, on {day(item.since, now)}"), "Who")]
